@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(ksim VERSION 0.1.0 LANGUAGES CXX)
+
+option(KSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KSIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/modules.cmake)
+
+# From the bottom up. A module may include only itself and the modules that it uses, directly or not.
+ksim_module(sim LIBRARIES Boost::context fmt::fmt PkgConfig::xxhash)
+ksim_module(broker/releases USES sim)
+ksim_module(broker/protocol USES sim
+            LIBRARIES PkgConfig::isal ZLIB::ZLIB PkgConfig::snappy PkgConfig::lz4 PkgConfig::zstd)
+ksim_module(broker/wire USES broker/protocol)
+ksim_module(broker/events USES broker/protocol)
+ksim_module(broker/rpc USES broker/wire broker/events broker/releases)
+ksim_module(broker/log USES broker/wire broker/events broker/releases)
+ksim_module(broker/metadata USES broker/rpc)
+ksim_module(broker/replication USES broker/log broker/metadata)
+ksim_module(broker/controller USES broker/log broker/metadata)
+ksim_module(broker/server USES broker/replication broker/controller)
+ksim_module(broker/clients USES broker/rpc)
+ksim_module(reports USES broker/events LIBRARIES nlohmann_json::nlohmann_json)
+ksim_module(scenarios/plan USES broker/releases broker/events LIBRARIES yaml-cpp)
+ksim_module(scenarios/catalog USES scenarios/plan)
+ksim_module(scenarios/checks USES reports broker/releases)
+ksim_module(scenarios/runner USES scenarios/catalog scenarios/checks broker/server broker/clients)
+ksim_module(scenarios/cli USES scenarios/runner LIBRARIES CLI11::CLI11)
+include(scenarios/catalog/embed.cmake OPTIONAL)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/scenarios/cli/main.cpp)
+add_executable(ksim scenarios/cli/main.cpp)
+target_link_libraries(ksim PRIVATE ksim_scenarios_cli)
+endif()

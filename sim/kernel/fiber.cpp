@@ -1,0 +1,146 @@
+#include "sim/kernel/fiber.hpp"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <boost/context/protected_fixedsize_stack.hpp>
+
+#ifdef KSIM_SANITIZE
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/common_interface_defs.h>
+#endif
+
+namespace ksim::sim {
+namespace {
+
+// Address space only: untouched pages cost no memory.
+constexpr std::size_t stack_bytes = 512 * 1024;
+// Each guarded stack takes two of the 65,530 mappings that Linux allows by default.
+constexpr std::size_t max_fibers = 30'000;
+
+using Stacks = boost::context::protected_fixedsize_stack;
+
+/// The Fiber frees its stack itself, after the sanitizer has been told.
+struct BorrowedStack {
+  static void deallocate(boost::context::stack_context& /*stack*/) noexcept {}
+};
+
+// AddressSanitizer must hear of every change of stack, or it reports errors that are not there.
+#ifdef KSIM_SANITIZE
+constexpr auto start_switch = __sanitizer_start_switch_fiber;
+constexpr auto finish_switch = __sanitizer_finish_switch_fiber;
+constexpr auto forget_stack = __asan_unpoison_memory_region;
+#else
+void start_switch(void** /*fake_stack*/, const void* /*bottom*/, std::size_t /*size*/) {}
+void finish_switch(void* /*fake_stack*/, const void** /*bottom*/, std::size_t* /*size*/) {}
+void forget_stack(const void* /*bottom*/, std::size_t /*size*/) {}
+#endif
+
+const void* bottom_of(const boost::context::stack_context& stack) {
+  return static_cast<const char*>(stack.sp) - stack.size;
+}
+
+}  // namespace
+
+Fiber::Fiber(FiberPool& pool) : Task(nullptr), pool_(pool), stack_(Stacks(stack_bytes).allocate()) {
+  other_side_ =
+      boost::context::fiber(std::allocator_arg, boost::context::preallocated(stack_.sp, stack_.size, stack_),
+                            BorrowedStack{}, [this](boost::context::fiber&& resumer) {
+                              other_side_ = std::move(resumer);
+                              main();
+                              return std::move(other_side_);
+                            });
+}
+
+Fiber::~Fiber() {
+  retiring_ = true;
+  switch_in();
+  forget_stack(bottom_of(stack_), stack_.size);
+  Stacks(stack_bytes).deallocate(stack_);
+}
+
+void Fiber::assign(Process& process, std::function<void()>&& body) {
+  set_owner(&process);
+  body_ = std::move(body);
+  process.fibers_.push_back(process_node_);
+}
+
+inline void Fiber::switch_in() {
+  // Each fiber has its own exceptions, so one may block while another is in a catch block.
+  std::swap(exceptions_, *pool_.thread_exceptions_);
+  void* fake_stack = nullptr;
+  start_switch(&fake_stack, bottom_of(stack_), stack_.size);
+  other_side_ = std::move(other_side_).resume();
+  finish_switch(fake_stack, nullptr, nullptr);
+  std::swap(exceptions_, *pool_.thread_exceptions_);
+}
+
+inline void Fiber::switch_out() {
+  void* fake_stack = nullptr;
+  start_switch(&fake_stack, resumer_stack_.bottom, resumer_stack_.size);
+  other_side_ = std::move(other_side_).resume();
+  finish_switch(fake_stack, &resumer_stack_.bottom, &resumer_stack_.size);
+}
+
+void Fiber::main() {
+  finish_switch(nullptr, &resumer_stack_.bottom, &resumer_stack_.size);
+  while (!retiring_) {
+    if (owner()->alive()) run_body();
+    body_ = nullptr;
+    cancel();
+    wait_node_.unlink();
+    process_node_.unlink();
+    pool_.idle_.push_back(this);
+    switch_out();
+  }
+  start_switch(nullptr, resumer_stack_.bottom, resumer_stack_.size);
+}
+
+inline void Fiber::run_body() {
+  try {
+    body_();
+  } catch (const Cancelled&) {
+    return;
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Fiber::run() {
+  pool_.simulation_.running_fiber_ = this;
+  switch_in();
+  if (failure_) [[unlikely]]
+    std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Fiber::suspend() {
+  if (owner()->alive()) [[likely]]
+    switch_out();
+  if (!owner()->alive()) [[unlikely]]
+    throw Cancelled{};
+}
+
+void Fiber::unwind() {
+  wait_node_.unlink();
+  run();
+  pool_.simulation_.running_fiber_ = nullptr;
+}
+
+Fiber& FiberPool::acquire(Process& process, std::function<void()>&& body) {
+  if (idle_.empty()) [[unlikely]] {
+    if (fibers_.size() == max_fibers) {
+      throw LimitExceeded(fmt::format("the run needs more than {} fibers at once", max_fibers));
+    }
+    idle_.push_back(fibers_.emplace_back(std::make_unique<Fiber>(*this)).get());
+  }
+  Fiber& fiber = *idle_.back();
+  idle_.pop_back();
+  fiber.assign(process, std::move(body));
+  return fiber;
+}
+
+void FiberPool::adopt_this_thread() {
+  thread_exceptions_ = reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals());
+}
+
+}  // namespace ksim::sim

@@ -1,0 +1,37 @@
+#pragma once
+
+namespace ksim::sim {
+
+/// A node of a circular intrusive list, or the list's head. It leaves its list when destroyed.
+class ListNode {
+ public:
+  ListNode() = default;
+  ListNode(const ListNode&) = delete;
+  ListNode& operator=(const ListNode&) = delete;
+  ~ListNode() { unlink(); }
+
+  /// For a head: whether the list has members.
+  bool linked() const { return next_ != this; }
+  ListNode* next() const { return next_; }
+
+  void unlink() {
+    previous_->next_ = next_;
+    next_->previous_ = previous_;
+    previous_ = next_ = this;
+  }
+
+  /// On a head. The node must be in no list.
+  void push_back(ListNode& node) {
+    node.previous_ = previous_;
+    node.next_ = this;
+    previous_->next_ = &node;
+    previous_ = &node;
+  }
+  void push_front(ListNode& node) { next_->push_back(node); }
+
+ private:
+  ListNode* previous_ = this;
+  ListNode* next_ = this;
+};
+
+}  // namespace ksim::sim
