@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace ksim {
+
+// The APIs that ksim's nodes speak, with Kafka's numbers.
+enum class ApiKey : int16_t {
+  produce = 0,
+  fetch = 1,
+  list_offsets = 2,
+  metadata = 3,
+  api_versions = 18,
+  create_topics = 19,
+  delete_topics = 20,
+  delete_records = 21,
+  init_producer_id = 22,
+  offset_for_leader_epoch = 23,
+  elect_leaders = 43,
+  alter_partition = 56,
+  fetch_snapshot = 59,
+  broker_registration = 62,
+  broker_heartbeat = 63,
+  allocate_producer_ids = 67,
+};
+
+// Kafka's spelling: "AlterPartition".
+std::string_view api_name(ApiKey api);
+std::optional<ApiKey> api_by_name(std::string_view name);
+std::span<const ApiKey> all_apis();
+
+}  // namespace ksim
