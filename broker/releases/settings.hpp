@@ -5,10 +5,12 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "broker/protocol/records/compression.hpp"
 #include "sim/kernel/time.hpp"
 
 // Kafka's settings as typed values. A field is Kafka's key with underscores, less any time unit. A
@@ -16,8 +18,6 @@
 // Every field has a row in setting_table.cpp.
 namespace ksim {
 
-// The codecs have the numbers that a record batch's attributes use.
-enum class CompressionSetting : int8_t { producer = -1, none = 0, gzip = 1, snappy = 2, lz4 = 3, zstd = 4 };
 enum class TimestampSetting : int8_t { create_time, log_append_time };
 enum class OffsetReset : int8_t { latest, earliest, none };
 enum class Partitioner : int8_t { built_in, round_robin };
@@ -38,10 +38,9 @@ struct TopicConfig {
 
   sim::Duration retention = std::chrono::hours(168);
   int64_t retention_bytes = -1;  // negative: no limit
-  sim::Duration file_delete_delay = std::chrono::seconds(60);
 
   int32_t max_message_bytes = 1048588;
-  CompressionSetting compression_type = CompressionSetting::producer;
+  std::optional<Compression> compression_type;  // else as the producer sent it
   TimestampSetting message_timestamp_type = TimestampSetting::create_time;
   sim::Duration message_timestamp_before_max = sim::forever;
   sim::Duration message_timestamp_after_max = std::chrono::hours(1);
@@ -152,7 +151,7 @@ struct ProducerConfig : ClientConfig {
   int64_t buffer_memory = 32 << 20;
   sim::Duration max_block = std::chrono::seconds(60);
   int32_t max_request_size = 1 << 20;
-  CompressionSetting compression_type = CompressionSetting::none;
+  Compression compression_type = Compression::none;
   sim::Duration metadata_max_idle = std::chrono::minutes(5);
 
   Partitioner partitioner_class = Partitioner::built_in;

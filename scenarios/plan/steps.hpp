@@ -294,15 +294,16 @@ struct EventMatcher {
   std::string event;  // its name in the trace
   Nodes node;         // where it happens
   std::optional<PartitionName> partition;
-  int64_t skip = 0;
+  int64_t skip = 0;  // matches to let pass first
 
   bool operator==(const EventMatcher&) const = default;
 };
 
-// Arms a trigger and goes on. It fires once, at the very event that matches or makes the condition true.
+// Arms a trigger and goes on. It fires at the very event that matches or makes the condition true.
 struct When {
   std::variant<EventMatcher, Condition> trigger;
   Steps steps;
+  int64_t count = 1;  // how often it may fire; a condition must turn false in between
 
   bool operator==(const When&) const = default;
 };
