@@ -10,6 +10,16 @@
 
 namespace ksim {
 
+/// A controller has won its election and accepts requests.
+struct ControllerActive {
+  LeaderEpoch epoch;
+  Offset log_end;
+  /// Committed metadata is missing from its log, after a wipe or damage. Later events need not follow from
+  /// earlier ones.
+  bool lost_metadata = false;
+};
+KSIM_EVENT(ControllerActive, epoch, log_end, lost_metadata)
+
 /// Comes before the topic's PartitionCommitted events.
 struct TopicCreated {
   Uuid topic;
@@ -28,7 +38,8 @@ KSIM_EVENT(TopicDeleted, topic, name)
 BOOST_DEFINE_ENUM_CLASS(Election, none, from_isr, from_elr, last_known_leader, unclean)
 
 BOOST_DEFINE_ENUM_CLASS(ChangeReason, created, leader_proposal, broker_fenced, broker_unfenced,
-                        controlled_shutdown, unclean_restart, preferred_election, unclean_election)
+                        controlled_shutdown, unclean_restart, preferred_election, unclean_election,
+                        clean_restart, directory_assigned)
 
 struct PartitionCommitted {
   PartitionId partition;
