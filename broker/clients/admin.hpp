@@ -14,6 +14,8 @@
 
 namespace ksim {
 
+class CallRunner;
+
 /// Kafka's Java admin client. Lives in `process`, any of whose fibers may call it at once. Each call blocks,
 /// retries as Java does, and gives one result per argument, in order. What is unanswered after
 /// default.api.timeout.ms is REQUEST_TIMED_OUT.
@@ -29,6 +31,8 @@ class Admin {
   struct Partition {
     std::string topic;
     std::int32_t index = 0;
+
+    bool operator==(const Partition&) const = default;
   };
   /// A partition with an offset (delete_records) or a timestamp (list_offsets).
   struct PartitionAt {
@@ -47,7 +51,7 @@ class Admin {
   static constexpr std::int64_t earliest = -2;
 
   Admin(sim::Process& process, sim::Network& network, const AdminConfig& config,
-        std::vector<sim::HostId> bootstrap);
+        const std::vector<sim::HostId>& bootstrap);
   ~Admin();
 
   std::vector<Result> create_topics(const std::vector<NewTopic>& topics);
@@ -57,8 +61,7 @@ class Admin {
   std::vector<Result> list_offsets(const std::vector<PartitionAt>& timestamps);
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<CallRunner> runner_;
 };
 
 }  // namespace ksim

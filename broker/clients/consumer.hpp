@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "broker/protocol/errors.hpp"
+#include "broker/events/client_events.hpp"
 #include "broker/protocol/ids.hpp"
 #include "broker/releases/settings.hpp"
 #include "sim/kernel/bytes.hpp"
@@ -28,8 +28,7 @@ struct ConsumedBatch {
 
 /// Why a partition cannot be read any further: what the Java consumer's poll() throws.
 struct ConsumerFailure {
-  enum class Kind : std::uint8_t { no_offset, offset_out_of_range, log_truncation, corrupt_record };
-  Kind kind = Kind::no_offset;
+  StuckReason reason = StuckReason::no_offset;
   std::string topic;
   std::int32_t partition = 0;
   Offset position;
@@ -40,7 +39,7 @@ struct ConsumerFailure {
 class Consumer {
  public:
   Consumer(sim::Process& process, sim::Network& network, const ConsumerConfig& config,
-           std::vector<sim::HostId> bootstrap, const std::vector<std::string>& topics);
+           const std::vector<sim::HostId>& bootstrap, const std::vector<std::string>& topics);
   ~Consumer();
 
   /// Blocks until there are records, which stay valid until the next call. Empty after `timeout`, or

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "broker/events/client_events.hpp"
 #include "broker/protocol/errors.hpp"
 #include "broker/protocol/ids.hpp"
+#include "broker/protocol/records/record_reader.hpp"
 #include "broker/releases/settings.hpp"
 #include "sim/kernel/process.hpp"
 #include "sim/net/network.hpp"
@@ -20,6 +22,7 @@ struct ProducerRecord {
   std::optional<std::string_view> key;
   std::optional<std::string_view> value;
   std::int32_t partition = -1;  ///< Negative: the partitioner chooses.
+  std::span<const RecordHeader> headers;
 };
 
 /// What became of one record.
@@ -51,7 +54,7 @@ class Producer {
   };
 
   Producer(sim::Process& process, sim::Network& network, const ProducerConfig& config,
-           std::vector<sim::HostId> bootstrap);
+           const std::vector<sim::HostId>& bootstrap);
   ~Producer();
 
   /// Resolves a name once, for any number of sends.

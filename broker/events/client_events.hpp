@@ -21,10 +21,13 @@ struct BatchSealed {
   std::int16_t acks = -1;
   bool idempotent = false;
   sim::ByteSpan batch;
+  /// How many records this process had been given for the partition before the batch's first. Unlike
+  /// `serial`, it gives the order of sends after a split too.
+  std::int64_t first_record = 0;
 };
-KSIM_EVENT(BatchSealed, serial, partition, records, acks, idempotent, batch)
+KSIM_EVENT(BatchSealed, serial, partition, records, acks, idempotent, batch, first_record)
 
-/// The batch was too large; its records come again in smaller BatchSealed events.
+/// The batch was too large, or its topic was re-created; its records come again in new BatchSealed events.
 struct BatchSplit {
   std::int64_t serial = 0;
 };
@@ -58,6 +61,13 @@ struct SendRefused {
 };
 KSIM_EVENT(SendRefused, records, error)
 
+/// An idempotent producer got its id, or bumped its epoch to start its sequences again.
+struct ProducerIdentityChanged {
+  ProducerId id;
+  ProducerEpoch epoch;
+};
+KSIM_EVENT(ProducerIdentityChanged, id, epoch)
+
 struct PartitionAssigned {
   PartitionId partition;
 };
@@ -84,5 +94,15 @@ struct PositionReset {
   PositionReason reason;
 };
 KSIM_EVENT(PositionReset, partition, from, to, reason)
+
+BOOST_DEFINE_ENUM_CLASS(StuckReason, no_offset, offset_out_of_range, log_truncation, corrupt_record)
+
+/// The consumer cannot read this partition any further: Java's poll() would throw.
+struct ConsumerStuck {
+  PartitionId partition;
+  Offset position;
+  StuckReason reason;
+};
+KSIM_EVENT(ConsumerStuck, partition, position, reason)
 
 }  // namespace ksim
