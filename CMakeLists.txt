@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(ksim VERSION 0.1.0 LANGUAGES CXX)
 
-option(KSIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KSIM_TESTS "Build the tests" OFF)
+option(KSIM_BENCHMARKS "Build the benchmarks, which need ksim's peers" OFF)
 option(KSIM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 include(cmake/toolchain.cmake)
@@ -10,9 +11,9 @@ include(cmake/modules.cmake)
 
 # From the bottom up. A module may include only itself and the modules that it uses, directly or not.
 ksim_module(sim LIBRARIES Boost::context fmt::fmt PkgConfig::xxhash)
-ksim_module(broker/releases USES sim)
 ksim_module(broker/protocol USES sim
             LIBRARIES PkgConfig::isal ZLIB::ZLIB PkgConfig::snappy PkgConfig::lz4 PkgConfig::zstd)
+ksim_module(broker/releases USES broker/protocol)
 ksim_module(broker/wire USES broker/protocol)
 ksim_module(broker/events USES broker/protocol)
 ksim_module(broker/rpc USES broker/wire broker/events broker/releases)
@@ -28,9 +29,14 @@ ksim_module(scenarios/catalog USES scenarios/plan)
 ksim_module(scenarios/checks USES reports broker/releases)
 ksim_module(scenarios/runner USES scenarios/catalog scenarios/checks broker/server broker/clients)
 ksim_module(scenarios/cli USES scenarios/runner LIBRARIES CLI11::CLI11)
-include(scenarios/catalog/embed.cmake OPTIONAL)
+include(scenarios/catalog/embed.cmake)
+set_property(SOURCE scenarios/cli/arguments.cpp PROPERTY COMPILE_DEFINITIONS KSIM_VERSION="${PROJECT_VERSION}")
 
 if(EXISTS ${PROJECT_SOURCE_DIR}/scenarios/cli/main.cpp)
 add_executable(ksim scenarios/cli/main.cpp)
 target_link_libraries(ksim PRIVATE ksim_scenarios_cli)
+endif()
+
+if(KSIM_BENCHMARKS)
+  add_subdirectory(tests/bench)
 endif()

@@ -35,6 +35,14 @@ struct ReplicaStateApplied {
 };
 KSIM_EVENT(ReplicaStateApplied, partition, leader, leader_epoch, partition_epoch, replicas, isr)
 
+/// A fetch told the leader of a new log start on this follower, which the low watermark depends on.
+struct FollowerLogStartReported {
+  PartitionId partition;
+  BrokerId follower;
+  Offset log_start;
+};
+KSIM_EVENT(FollowerLogStartReported, partition, follower, log_start)
+
 struct IsrExpansionProposed {
   PartitionId partition;
   BrokerId follower;

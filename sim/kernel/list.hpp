@@ -29,6 +29,12 @@ class ListNode {
   }
   void push_front(ListNode& node) { next_->push_back(node); }
 
+  /// On an empty head: moves the other list's members here.
+  void take_all(ListNode& other) {
+    other.push_back(*this);
+    other.unlink();
+  }
+
  private:
   ListNode* previous_ = this;
   ListNode* next_ = this;

@@ -10,7 +10,7 @@ class Process;
 
 /// Something that the scheduler runs at a time. While its owner is paused it waits; once its owner is
 /// dead it never runs. Without an owner it belongs to the world (network, disks) and always runs.
-class Task : private ListNode {
+class Task : public ListNode {
  public:
   explicit Task(Process* owner) : owner_(owner) {}
   virtual ~Task() = default;

@@ -1,0 +1,140 @@
+#include "broker/replication/leadership.hpp"
+
+#include <algorithm>
+
+namespace ksim {
+
+// Under steady load a follower never quite reaches the leader's end, so reaching where the end was at its
+// previous fetch counts as having been caught up then.
+void FollowerProgress::record_fetch(Offset fetch_offset, Offset leader_end, sim::Time now) {
+  if (fetch_offset >= leader_end) {
+    last_caught_up = std::max(last_caught_up, now);
+  } else if (fetch_offset >= leader_end_at_last_fetch) {
+    last_caught_up = std::max(last_caught_up, last_fetch);
+  }
+  leader_end_at_last_fetch = std::max(leader_end_at_last_fetch, leader_end);
+  last_fetch = now;
+}
+
+void Leadership::assign(BrokerSpan replicas, BrokerSpan isr) {
+  decltype(followers_) assigned;
+  for (const BrokerId id : replicas) {
+    if (id == self_) continue;
+    const FollowerProgress* known = follower(id);
+    assigned.push_back(known != nullptr ? *known : FollowerProgress{id});
+  }
+  followers_ = std::move(assigned);
+  commit(isr);
+}
+
+void Leadership::begin_epoch(Offset leader_end, sim::Time now) {
+  const bool led_before = epoch_start_.valid();
+  epoch_start_ = leader_end;
+  for (FollowerProgress& progress : followers_) {
+    progress.last_caught_up = contains(isr_, progress.id) ? now : FollowerProgress::long_ago;
+    if (!led_before) continue;
+    progress.last_fetch = progress.last_caught_up;
+    progress.leader_end_at_last_fetch = leader_end;
+  }
+}
+
+void Leadership::commit(BrokerSpan isr) {
+  isr_.assign(isr.begin(), isr.end());
+  withdraw_proposal();
+}
+
+FollowerProgress* Leadership::follower(BrokerId id) {
+  const auto found = std::ranges::find(followers_, id, &FollowerProgress::id);
+  return found != followers_.end() ? &*found : nullptr;
+}
+
+std::size_t Leadership::effective_min_isr(std::int32_t configured) const {
+  return std::min(static_cast<std::size_t>(configured), followers_.size() + 1);
+}
+
+const LogPosition* Leadership::high_watermark_candidate(const LogPosition& leader_end, std::int32_t min_isr,
+                                                        sim::Time now) const {
+  if (isr_.size() < effective_min_isr(min_isr)) return nullptr;
+  const LogPosition* lowest = &leader_end;
+  for (const FollowerProgress& progress : followers_) {
+    if (progress.log_end.offset >= lowest->offset) continue;
+    // Without waiting for a follower that is about to join, it might never reach a moving HW.
+    if (contains(isr_, progress.id) || progress.id == joining_ ||
+        (is_caught_up(progress, leader_end.offset, now) && is_eligible(progress))) {
+      lowest = &progress.log_end;
+    }
+  }
+  return lowest;
+}
+
+Offset Leadership::low_watermark(Offset leader_start) const {
+  Offset lowest = leader_start;
+  for (const FollowerProgress& progress : followers_) {
+    if (live_broker(progress.id) != nullptr) lowest = std::min(lowest, progress.log_start);
+  }
+  return lowest;
+}
+
+bool Leadership::is_stale(BrokerId broker, BrokerEpoch fetch_epoch) const {
+  const BrokerImage* known = live_broker(broker);
+  return fetch_epoch.valid() && known != nullptr && known->epoch > fetch_epoch;
+}
+
+bool Leadership::may_join(const FollowerProgress& follower, Offset high_watermark) const {
+  // A new leader's HW can lag its predecessor's, so the HW alone does not cover all that was committed.
+  return !contains(isr_, follower.id) && pending_ == Pending::nothing &&
+         follower.log_end.offset >= std::max(high_watermark, epoch_start_) && is_eligible(follower);
+}
+
+bool Leadership::has_follower_behind(Offset leader_end) const {
+  return std::ranges::any_of(followers_, [&](const FollowerProgress& progress) {
+    return progress.log_end.offset != leader_end && contains(isr_, progress.id);
+  });
+}
+
+BrokerList Leadership::out_of_sync(Offset leader_end, sim::Time now) const {
+  BrokerList lagging;
+  if (pending_ != Pending::nothing) return lagging;
+  for (const FollowerProgress& progress : followers_) {
+    if (contains(isr_, progress.id) && !is_caught_up(progress, leader_end, now))
+      lagging.push_back(progress.id);
+  }
+  return lagging;
+}
+
+void Leadership::propose_expansion(BrokerId follower) {
+  pending_ = Pending::expansion;
+  joining_ = follower;
+  proposed_isr_ = isr_;
+  proposed_isr_.push_back(follower);
+}
+
+void Leadership::propose_shrink(const BrokerList& leavers) {
+  pending_ = Pending::shrink;
+  for (const BrokerId member : isr_) {
+    if (!contains(leavers, member)) proposed_isr_.push_back(member);
+  }
+}
+
+void Leadership::withdraw_proposal() {
+  pending_ = Pending::nothing;
+  joining_ = {};
+  proposed_isr_.clear();
+}
+
+bool Leadership::is_caught_up(const FollowerProgress& follower, Offset leader_end, sim::Time now) const {
+  return follower.log_end.offset == leader_end || now - follower.last_caught_up <= max_lag_;
+}
+
+const BrokerImage* Leadership::live_broker(BrokerId id) const {
+  const BrokerImage* broker = metadata_.broker(id);
+  return broker != nullptr && !broker->fenced ? broker : nullptr;
+}
+
+bool Leadership::is_eligible(const FollowerProgress& follower) const {
+  const BrokerImage* broker = live_broker(follower.id);
+  return broker != nullptr && !broker->in_controlled_shutdown && follower.broker_epoch &&
+         (!follower.broker_epoch->valid() || *follower.broker_epoch == broker->epoch);
+}
+
+}  // namespace ksim

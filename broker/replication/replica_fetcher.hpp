@@ -1,0 +1,73 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "broker/events/replication_events.hpp"
+#include "broker/replication/partition.hpp"
+#include "broker/rpc/channel.hpp"
+#include "broker/rpc/fetch_session_client.hpp"
+
+namespace ksim {
+
+/// One of Kafka's replica fetcher threads: it copies some partitions from one leader, over one connection.
+class ReplicaFetcher {
+ public:
+  ReplicaFetcher(ReplicaContext& context, BrokerId leader, sim::HostId leader_host);
+
+  /// Follows the partition in its current leader epoch.
+  void add(const std::shared_ptr<Partition>& partition);
+  void remove(const PartitionId& id);
+  /// The partition's own log start has moved, which the leader must hear.
+  void refresh(const PartitionId& id);
+  /// Drops the connection and the session if no partition is left.
+  void retire_if_idle();
+
+ private:
+  struct Following {
+    std::shared_ptr<Partition> partition;
+    LeaderEpoch leader_epoch;
+    Offset fetch_offset;
+    LeaderEpoch last_fetched_epoch;
+    // Cleared on removal, which can happen whenever the fetcher blocks.
+    bool current = true;
+    bool delayed = false;
+    bool reconciled = false;
+  };
+  using FollowingPtr = std::shared_ptr<Following>;
+  struct Delay {
+    sim::Time until;
+    FollowingPtr following;
+  };
+
+  void run();
+  void admit_waiting();
+  void fetch();
+  void process(const FollowingPtr& following, const FetchResponse::Partition& fetched);
+  void append(const FollowingPtr& following, const FetchResponse::Partition& fetched);
+  void truncate(Following& following, Offset target, TruncationReason reason);
+  void recover_from_out_of_range(const FollowingPtr& following);
+  std::optional<Offset> ask_offset(const FollowingPtr& following, Timestamp which);
+  void on_error(const FollowingPtr& following, ErrorCode error);
+  void give_up(Following& following, ErrorCode error);
+  void delay(const FollowingPtr& following);
+  void delay_all();
+  void ask_for(const Following& following);
+
+  ReplicaContext& context_;
+  BrokerId leader_;
+  Channel channel_;
+  FetchSessionClient session_;
+  sim::Signal work_added_;
+  boost::unordered_flat_map<PartitionId, FollowingPtr> partitions_;
+  std::vector<FollowingPtr> without_epoch_history_;
+  std::deque<Delay> delays_;
+  std::vector<std::shared_ptr<Partition>> to_notify_;
+  bool running_ = false;
+  bool retired_ = false;
+};
+
+}  // namespace ksim

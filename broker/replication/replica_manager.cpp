@@ -1,0 +1,151 @@
+#include "broker/replication/replica_manager.hpp"
+
+#include <vector>
+
+#include "broker/events/replication_events.hpp"
+
+namespace ksim {
+namespace {
+
+/// Kafka spreads partitions over fetchers by Java's hash of the topic name.
+std::int32_t fetcher_number(std::string_view topic, std::int32_t index, std::int32_t fetchers) {
+  std::uint32_t hash = 0;
+  for (const char letter : topic) hash = 31 * hash + static_cast<std::uint8_t>(letter);
+  const auto key = static_cast<std::int32_t>(31 * hash + static_cast<std::uint32_t>(index));
+  return key == std::numeric_limits<std::int32_t>::min() ? 0 : std::abs(key) % fetchers;
+}
+
+}  // namespace
+
+ReplicaManager::ReplicaManager(const ReplicaContext& context)
+    : context_(context), isr_check_(context.process, [this] { check_isrs(); }) {
+  context_.logs.on_start_raised([this](PartitionId id) {
+    const auto found = partitions_.find(id);
+    if (found == partitions_.end()) return;
+    if (found->second.fetcher != nullptr) found->second.fetcher->refresh(id);
+    found->second.partition->notify_watchers();
+  });
+}
+
+PartitionLookup ReplicaManager::find(std::string_view topic, std::int32_t index) const {
+  const TopicImage* known = context_.coordinator.image().topic(topic);
+  return known != nullptr ? find({known->id, index})
+                          : PartitionLookup{.error = ErrorCode::unknown_topic_or_partition};
+}
+
+PartitionLookup ReplicaManager::explain_absence(const PartitionId& id) const {
+  const MetadataImage& image = context_.coordinator.image();
+  if (image.topic(id.topic) == nullptr) return {.error = ErrorCode::unknown_topic_id};
+  return {.error = image.partition(id) != nullptr ? ErrorCode::not_leader_or_follower
+                                                  : ErrorCode::unknown_topic_or_partition};
+}
+
+std::shared_ptr<const TopicConfig> ReplicaManager::config_of(const TopicImage& topic) {
+  std::shared_ptr<const TopicConfig>& config = topic_configs_[topic.id];
+  if (config == nullptr) {
+    config = std::make_shared<const TopicConfig>(
+        context_.coordinator.image().effective_config(topic, context_.config));
+  }
+  return config;
+}
+
+void ReplicaManager::apply(const MetadataImage& image, const MetadataDelta& delta) {
+  if (!std::exchange(loaded_, true)) {
+    context_.logs.load([&](std::string_view /*topic*/, PartitionId id) -> std::shared_ptr<const TopicConfig> {
+      const PartitionState* state = image.partition(id);
+      return state != nullptr && contains(state->replicas, context_.self) ? config_of(*image.topic(id.topic))
+                                                                          : nullptr;
+    });
+    check_isrs();
+  }
+  delete_replicas(image, delta);
+  // Leaders first, as in Kafka: they are what clients wait for.
+  for (const bool leaders : {true, false}) {
+    for (const PartitionId& id : delta.partitions) {
+      const PartitionState& state = *image.partition(id);
+      if (contains(state.replicas, context_.self) && (state.leader == context_.self) == leaders)
+        take_role(image, id);
+    }
+  }
+  for (auto& [key, fetcher] : fetchers_) fetcher.retire_if_idle();
+  context_.process.emit(MetadataApplied{image.offset()});
+}
+
+void ReplicaManager::delete_replicas(const MetadataImage& image, const MetadataDelta& delta) {
+  std::vector<PartitionId> unwanted;
+  for (const MetadataDelta::DeletedTopic& topic : delta.deleted_topics) {
+    topic_configs_.erase(topic.id);
+    for (auto next = in_order_.lower_bound({topic.id, 0});
+         next != in_order_.end() && next->first.topic == topic.id; ++next) {
+      unwanted.push_back(next->first);
+    }
+  }
+  for (const PartitionId& id : delta.partitions) {
+    if (!contains(image.partition(id)->replicas, context_.self) && partitions_.contains(id))
+      unwanted.push_back(id);
+  }
+  for (const PartitionId& id : unwanted) {
+    Hosted hosted = partitions_.at(id);
+    partitions_.erase(id);
+    in_order_.erase(id);
+    stop_fetching(hosted);
+    hosted.partition->unhost();
+  }
+  if (!unwanted.empty()) context_.logs.remove(unwanted);
+}
+
+void ReplicaManager::take_role(const MetadataImage& image, const PartitionId& id) {
+  if (!partitions_.contains(id)) {
+    const TopicImage& topic = *image.topic(id.topic);
+    auto created = std::make_shared<Partition>(context_, topic.name,
+                                               context_.logs.get_or_create(topic.name, id, config_of(topic)));
+    in_order_[id] = created.get();
+    partitions_[id].partition = std::move(created);
+  }
+  // Only this fiber changes the table, so the reference survives blocking.
+  Hosted& hosted = partitions_.at(id);
+  const PartitionState& state = *image.partition(id);
+  const bool new_epoch = state.leader_epoch > hosted.partition->leader_epoch();
+  const bool leaving = in_controlled_shutdown_ && !contains(state.isr, context_.self);
+
+  if (new_epoch || leaving) stop_fetching(hosted);
+  hosted.partition->apply(state);
+  const BrokerImage* leader = image.broker(state.leader);
+  if (new_epoch && !leaving && leader != nullptr && leader->id != context_.self)
+    start_fetching(hosted, *leader);
+}
+
+void ReplicaManager::start_fetching(Hosted& hosted, const BrokerImage& leader) {
+  const Partition& partition = *hosted.partition;
+  const std::pair key(leader.id, fetcher_number(partition.topic(), partition.id().index,
+                                                context_.config.num_replica_fetchers));
+  auto found = fetchers_.find(key);
+  if (found == fetchers_.end()) {
+    const sim::HostId address = context_.process.simulation().find_host(leader.host)->id();
+    found = fetchers_.try_emplace(key, context_, leader.id, address).first;
+  }
+  hosted.fetcher = &found->second;
+  hosted.fetcher->add(hosted.partition);
+}
+
+void ReplicaManager::stop_fetching(Hosted& hosted) {
+  if (hosted.fetcher != nullptr) std::exchange(hosted.fetcher, nullptr)->remove(hosted.partition->id());
+}
+
+void ReplicaManager::on_isr_result(const IsrProposal& proposal, const IsrResult& result) {
+  if (Partition* partition = find(proposal.partition).partition) partition->on_isr_result(proposal, result);
+}
+
+void ReplicaManager::check_isrs() {
+  isr_check_.arm_after(
+      std::max<sim::Duration>(context_.config.replica_lag_time_max / 2, std::chrono::milliseconds(1)));
+  for (const auto& [id, partition] : in_order_) partition->shrink_isr_if_lagging();
+}
+
+void ReplicaManager::stop() {
+  isr_check_.cancel();
+  for (const auto& [id, partition] : in_order_) stop_fetching(partitions_.at(id));
+  for (auto& [key, fetcher] : fetchers_) fetcher.retire_if_idle();
+}
+
+}  // namespace ksim

@@ -1,0 +1,136 @@
+#include "broker/server/broker.hpp"
+
+#include "broker/controller/kraft/kraft_link.hpp"
+#include "broker/events/replication_events.hpp"
+#include "broker/rpc/api_versions.hpp"
+#include "broker/server/delete_records_handler.hpp"
+#include "broker/server/fetch_handler.hpp"
+#include "broker/server/metadata_handler.hpp"
+#include "broker/server/produce_handler.hpp"
+#include "broker/server/queries.hpp"
+
+namespace ksim {
+
+class Broker::Server final : public CoordinatorListener {
+ public:
+  Server(sim::Process& process, sim::Network& network, sim::Disk& disk, BrokerOptions options)
+      : process_(process),
+        options_(std::move(options)),
+        logs_(process, disk, options_.config,
+              [&process](const sim::IoError& error) { halt_on_disk_failure(process, error); }),
+        coordinator_(make_kraft_link(process, network, disk,
+                                     {options_.id, options_.rack, options_.config, options_.controllers},
+                                     *this)),
+        context_{{process, network, disk, options_.id, options_.config, logs_, *coordinator_}, replicas_},
+        replicas_(context_),
+        rpc_(process, network, {options_.config.num_io_threads, options_.config.connections_max_idle},
+             [this](sim::MessagePtr request, const Responder& responder) {
+               using_disk([&] { dispatch(*request, responder); });
+             }) {
+    process.spawn([this] { using_disk([this] { start(); }); });
+  }
+
+  void begin_shutdown() {
+    if (!std::exchange(shutting_down_, true)) process_.spawn([this] { using_disk([this] { shut_down(); }); });
+  }
+
+  void on_metadata(const MetadataImage& image, const MetadataDelta& delta) override {
+    using_disk([&] { replicas_.apply(image, delta); });
+  }
+
+  void on_isr_result(const IsrProposal& proposal, const IsrResult& result) override {
+    replicas_.on_isr_result(proposal, result);
+  }
+
+ private:
+  template <class Work>
+  void using_disk(Work work) {
+    try {
+      work();
+    } catch (const sim::IoError& error) {
+      halt_on_disk_failure(process_, error);
+    }
+  }
+
+  void start() {
+    coordinator_->start(logs_.clean_shutdown_epoch().value_or(BrokerEpoch{}));
+    if (!coordinator_->wait_until_caught_up()) {
+      if (shutting_down_) return;
+      process_.exit(sim::ExitReason::halted, "it could not register with the controller in time");
+    }
+    coordinator_->ready_to_unfence();
+    if (!coordinator_->wait_until_unfenced() || shutting_down_) return;
+    rpc_.start();
+    process_.emit(BrokerServing{coordinator_->broker_epoch()});
+  }
+
+  void shut_down() {
+    if (options_.config.controlled_shutdown_enable) {
+      replicas_.begin_controlled_shutdown();
+      coordinator_->controlled_shutdown();
+    }
+    rpc_.stop();
+    coordinator_->shut_down();
+    replicas_.stop();
+    logs_.shutdown(coordinator_->broker_epoch());
+    process_.exit();
+  }
+
+  void dispatch(const sim::Message& message, Responder responder) {
+    switch (envelope_of(message).api) {
+      case ApiKey::fetch: return fetch_.handle(body_of<FetchRequest>(message), responder);
+      case ApiKey::produce: return produce_.handle(body_of<ProduceRequest>(message), responder);
+      case ApiKey::delete_records:
+        return delete_records_.handle(body_of<DeleteRecordsRequest>(message), responder);
+      case ApiKey::metadata:
+        return responder.reply(make_packet(metadata_.answer(body_of<MetadataRequest>(message))));
+      case ApiKey::list_offsets: return query<ListOffsetsRequest>(message, responder);
+      case ApiKey::offset_for_leader_epoch: return query<OffsetForLeaderEpochRequest>(message, responder);
+      case ApiKey::init_producer_id: return query<InitProducerIdRequest>(message, responder);
+      case ApiKey::create_topics: return forward<CreateTopicsRequest>(message, responder);
+      case ApiKey::delete_topics: return forward<DeleteTopicsRequest>(message, responder);
+      case ApiKey::elect_leaders: return forward<ElectLeadersRequest>(message, responder);
+      case ApiKey::api_versions:
+        return responder.reply(
+            advertise<ApiVersionsRequest, FetchRequest, ProduceRequest, DeleteRecordsRequest, MetadataRequest,
+                      ListOffsetsRequest, OffsetForLeaderEpochRequest, InitProducerIdRequest,
+                      CreateTopicsRequest, DeleteTopicsRequest, ElectLeadersRequest>());
+      default: return responder.close_connection();
+    }
+  }
+
+  template <class Request>
+  void query(const sim::Message& message, Responder& responder) {
+    responder.reply(make_packet(answer(context_, body_of<Request>(message))));
+  }
+
+  template <class Request>
+  void forward(const sim::Message& message, Responder responder) {
+    coordinator_->forward(body_of<Request>(message),
+                          [responder](PacketPtr<typename Request::Response> response) mutable {
+                            responder.reply(std::move(response));
+                          });
+  }
+
+  sim::Process& process_;
+  BrokerOptions options_;
+  LogManager logs_;
+  std::unique_ptr<CoordinatorLink> coordinator_;
+  ServerContext context_;
+  ReplicaManager replicas_;
+  FetchHandler fetch_{context_};
+  ProduceHandler produce_{context_};
+  DeleteRecordsHandler delete_records_{context_};
+  MetadataHandler metadata_{context_};
+  RpcServer rpc_;
+  bool shutting_down_ = false;
+};
+
+Broker::Broker(sim::Process& process, sim::Network& network, sim::Disk& disk, BrokerOptions options)
+    : server_(std::make_unique<Server>(process, network, disk, std::move(options))) {}
+
+Broker::~Broker() = default;
+
+void Broker::begin_shutdown() { server_->begin_shutdown(); }
+
+}  // namespace ksim

@@ -1,0 +1,74 @@
+#include "broker/server/queries.hpp"
+
+namespace ksim {
+namespace {
+
+void find_offset(const Partition& partition, Timestamp wanted, bool from_client,
+                 ListOffsetsResponse::Partition& row) {
+  const Log& log = partition.log();
+  const Offset visible_end = from_client ? log.high_watermark() : log.end_offset();
+  std::optional<TimestampedOffset> found;
+  if (wanted != ListOffsetsRequest::latest_timestamp) found = log.offset_for_timestamp(wanted);
+  if (wanted != ListOffsetsRequest::earliest_timestamp && (!found || found->offset >= visible_end)) {
+    // An answer from a HW that is still catching up could go backwards (KIP-207).
+    if (from_client && partition.high_watermark_may_be_stale()) {
+      row.error_code = ErrorCode::offset_not_available;
+      return;
+    }
+    found.reset();
+    if (wanted == ListOffsetsRequest::latest_timestamp) found = {-1, visible_end, partition.leader_epoch()};
+  }
+  if (!found) return;
+  row.timestamp = found->timestamp;
+  row.offset = found->offset;
+  row.leader_epoch = found->leader_epoch;
+}
+
+}  // namespace
+
+ListOffsetsResponse answer(const ServerContext& context, const ListOffsetsRequest& request) {
+  ListOffsetsResponse response;
+  for (const ListOffsetsRequest::Topic& topic : request.topics) {
+    auto& rows = response.topics.emplace_back(ListOffsetsResponse::Topic{topic.name}).partitions;
+    for (const ListOffsetsRequest::Partition& asked : topic.partitions) {
+      const auto [partition, error] = context.replicas.find(topic.name, asked.partition_index);
+      ListOffsetsResponse::Partition& row = rows.emplace_back();
+      row.partition_index = asked.partition_index;
+      row.error_code = partition != nullptr ? partition->check(asked.current_leader_epoch, true) : error;
+      if (row.error_code == ErrorCode::none)
+        find_offset(*partition, asked.timestamp, !request.replica_id.valid(), row);
+    }
+  }
+  return response;
+}
+
+OffsetForLeaderEpochResponse answer(const ServerContext& context,
+                                    const OffsetForLeaderEpochRequest& request) {
+  OffsetForLeaderEpochResponse response;
+  for (const OffsetForLeaderEpochRequest::Topic& topic : request.topics) {
+    auto& rows = response.topics.emplace_back(OffsetForLeaderEpochResponse::Topic{topic.topic}).partitions;
+    for (const OffsetForLeaderEpochRequest::Partition& asked : topic.partitions) {
+      const auto [partition, error] = context.replicas.find(topic.topic, asked.partition);
+      OffsetForLeaderEpochResponse::Partition& row = rows.emplace_back();
+      row.partition = asked.partition;
+      row.error_code = partition != nullptr
+                           ? partition->check(asked.current_leader_epoch, asked.current_leader_epoch.valid())
+                           : error;
+      if (row.error_code != ErrorCode::none) continue;
+      if (const std::optional<EpochEnd> end = partition->log().end_offset_for_epoch(asked.leader_epoch)) {
+        row.leader_epoch = end->epoch;
+        row.end_offset = end->end_offset;
+      }
+    }
+  }
+  return response;
+}
+
+InitProducerIdResponse answer(const ServerContext& context, const InitProducerIdRequest& request) {
+  KSIM_ASSERT(!request.transactional_id);
+  const std::optional<ProducerId> id = context.coordinator.next_producer_id();
+  if (!id) return {.error_code = ErrorCode::coordinator_load_in_progress};
+  return {.producer_id = *id, .producer_epoch = ProducerEpoch(0)};
+}
+
+}  // namespace ksim
