@@ -22,20 +22,30 @@ std::string_view api_name(ApiKey api) {
     case ApiKey::broker_registration: return "BrokerRegistration";
     case ApiKey::broker_heartbeat: return "BrokerHeartbeat";
     case ApiKey::allocate_producer_ids: return "AllocateProducerIds";
+    case ApiKey::assign_replicas_to_dirs: return "AssignReplicasToDirs";
   }
   return "Unknown";
 }
 
 std::span<const ApiKey> all_apis() {
   using enum ApiKey;
-  static constexpr std::array apis{produce,          fetch,
-                                   list_offsets,     metadata,
-                                   api_versions,     create_topics,
-                                   delete_topics,    delete_records,
-                                   init_producer_id, offset_for_leader_epoch,
-                                   elect_leaders,    alter_partition,
-                                   fetch_snapshot,   broker_registration,
-                                   broker_heartbeat, allocate_producer_ids};
+  static constexpr std::array apis{produce,
+                                   fetch,
+                                   list_offsets,
+                                   metadata,
+                                   api_versions,
+                                   create_topics,
+                                   delete_topics,
+                                   delete_records,
+                                   init_producer_id,
+                                   offset_for_leader_epoch,
+                                   elect_leaders,
+                                   alter_partition,
+                                   fetch_snapshot,
+                                   broker_registration,
+                                   broker_heartbeat,
+                                   allocate_producer_ids,
+                                   assign_replicas_to_dirs};
   return apis;
 }
 

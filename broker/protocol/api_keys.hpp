@@ -25,6 +25,7 @@ enum class ApiKey : int16_t {
   broker_registration = 62,
   broker_heartbeat = 63,
   allocate_producer_ids = 67,
+  assign_replicas_to_dirs = 73,
 };
 
 // Kafka's spelling: "AlterPartition".
