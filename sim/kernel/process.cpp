@@ -21,6 +21,10 @@ void Process::spawn_now(std::function<void()> body) {
   if (alive()) simulation_.run_now(simulation_.fibers_->acquire(*this, std::move(body)));
 }
 
+void Process::interject(std::function<void()> body) {
+  if (alive()) simulation_.run_nested(simulation_.fibers_->acquire(*this, std::move(body)));
+}
+
 void Process::kill(ExitReason reason, std::string_view detail) {
   if (!alive()) return;
   state_ = State::dead;

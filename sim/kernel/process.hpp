@@ -52,6 +52,9 @@ class Process {
   void spawn(std::function<void()> body);
   /// Starts a fiber inside the caller, which goes on when the fiber first blocks or ends.
   void spawn_now(std::function<void()> body);
+  /// The same, for an event's subscriber: if the fiber kills or pauses the emitter, that takes hold only
+  /// after the other subscribers have seen the event.
+  void interject(std::function<void()> body);
 
   /// Block the running fiber.
   void sleep(Duration duration) { simulation_.sleep(duration); }

@@ -91,10 +91,14 @@ inline void Simulation::dispatch(Task& task) {
   }
 }
 
-void Simulation::run_now(Task& task) {
+void Simulation::run_nested(Task& task) {
   task.unlink();
   task.cause_ = cause_;
   dispatch(task);
+}
+
+void Simulation::run_now(Task& task) {
+  run_nested(task);
   if (interrupted_) [[unlikely]]
     honour_interruption();
 }

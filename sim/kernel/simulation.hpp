@@ -109,6 +109,7 @@ class Simulation {
 
   void run_tasks(Time limit);
   void dispatch(Task& task);
+  void run_nested(Task& task);
   void honour_interruption();
   void reap(Process& process);
 
