@@ -8,6 +8,8 @@
 
 namespace ksim {
 
+class Story;
+
 // Tells the story of a run from its events, in plain words and bounded memory.
 class Timeline {
  public:
@@ -21,8 +23,7 @@ class Timeline {
   std::vector<TimelineEntry> entries(size_t limit) const;
 
  private:
-  struct Narrators;
-  std::unique_ptr<Narrators> narrators_;
+  std::unique_ptr<Story> story_;
 };
 
 }  // namespace ksim

@@ -65,11 +65,23 @@ struct FetchSnapshotResponse {
   static constexpr ApiKey api = ApiKey::fetch_snapshot;
   static constexpr Versions versions = FetchSnapshotRequest::versions;
 
+  // Unlike LeaderIdAndEpoch, this defaults to zeros in Kafka.
+  struct CurrentLeader {
+    BrokerId leader_id{0};
+    LeaderEpoch leader_epoch{0};
+
+    static void describe(auto& field) {
+      using S = CurrentLeader;
+      field("leader_id", &S::leader_id);
+      field("leader_epoch", &S::leader_epoch);
+    }
+  };
+
   struct Partition {
     int32_t index = 0;
     ErrorCode error_code = ErrorCode::none;
     SnapshotId snapshot_id;
-    LeaderIdAndEpoch current_leader;
+    CurrentLeader current_leader;
     int64_t size = 0;
     int64_t position = 0;
     sim::ByteChain unaligned_records;
