@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "reports/text_report.hpp"
 #include "scenarios/runner/run.hpp"
 
 namespace ksim::api {
@@ -74,5 +75,12 @@ Plan Scenario::plan() const {
 }
 
 Result Scenario::run() const { return ksim::run(plan()); }
+
+ReportedRun run_with_report(const Plan& plan) {
+  Timeline timeline;
+  Result result = run(plan, {.observe = [&](sim::Simulation& simulation) { timeline.attach(simulation); }});
+  std::string report = text_report(result, timeline);
+  return {std::move(result), std::move(report)};
+}
 
 }  // namespace ksim::api

@@ -35,4 +35,11 @@ class Scenario : public Verbs<Scenario> {
   Plan plan_;  // all but the steps
 };
 
+struct ReportedRun {
+  Result result;
+  std::string report;  // as `ksim run` prints it
+};
+
+ReportedRun run_with_report(const Plan& plan);
+
 }  // namespace ksim::api

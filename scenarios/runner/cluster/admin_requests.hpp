@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "broker/clients/admin.hpp"
+#include "scenarios/plan/steps.hpp"
+
+namespace ksim::runner {
+
+// One topic a request, because Kafka limits how many metadata records a request may cause.
+Admin::Result create_topic(Admin& admin, const plan::Topic& topic);
+
+// "INVALID_CONFIG: ...".
+std::string error_words(const Admin::Result& result);
+
+}  // namespace ksim::runner

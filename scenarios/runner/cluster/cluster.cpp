@@ -1,0 +1,148 @@
+#include "scenarios/runner/cluster/cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <initializer_list>
+#include <string>
+
+namespace ksim::runner {
+namespace {
+
+using namespace std::chrono_literals;
+
+sim::DiskSettings disk_settings(const plan::DiskModel& model) {
+  sim::DiskSettings settings{.writeback = model.writeback, .fsync = model.fsync};
+  if (model.capacity) settings.capacity = static_cast<std::uint64_t>(*model.capacity);
+  return settings;
+}
+
+Promises promises_of(const plan::Cluster& cluster) {
+  Promises promises{.producer_id_expiration = sim::forever};
+  for (const plan::Broker& broker : cluster.brokers) {
+    promises.producer_id_expiration =
+        std::min(promises.producer_id_expiration, plan::config_of(cluster, broker).producer_id_expiration);
+  }
+  return promises;
+}
+
+BrokerId unused_node_id(const plan::Cluster& cluster, BrokerId id) {
+  const auto taken = [&](const plan::Broker& broker) { return broker.id == id.value; };
+  while (std::ranges::any_of(cluster.brokers, taken)) ++id;
+  return id;
+}
+
+// A timer set to hours is meant never to fire, and is not waited for in full.
+sim::Duration one_after_another(std::initializer_list<sim::Duration> timers) {
+  sim::Duration total{};
+  for (const sim::Duration timer : timers) total += std::min<sim::Duration>(timer, 2h);
+  return total;
+}
+
+sim::Duration chain_of(const BrokerConfig& config) {
+  return one_after_another({config.initial_broker_registration_timeout, config.broker_session_timeout,
+                            config.broker_heartbeat_interval, config.unclean_leader_election_interval,
+                            config.replica_lag_time_max, config.replica_lag_time_max,
+                            config.replica_socket_timeout, config.replica_fetch_backoff,
+                            config.replica_fetch_wait_max, config.socket_connection_setup_timeout_max});
+}
+
+sim::Duration chain_of(const ClientConfig& config, sim::Duration longest_call) {
+  return one_after_another({config.metadata_max_age, config.request_timeout, config.retry_backoff_max,
+                            config.reconnect_backoff_max, config.socket_connection_setup_timeout_max,
+                            longest_call});
+}
+
+}  // namespace
+
+Cluster::Cluster(sim::Simulation& simulation, const Plan& plan)
+    : simulation_(simulation),
+      normal_link_{plan.cluster.network.latency.min, plan.cluster.network.latency.max,
+                   plan.cluster.network.bandwidth},
+      normal_disk_(disk_settings(plan.cluster.disk)),
+      activity_(simulation),
+      network_(simulation, normal_link_),
+      checker_(simulation, promises_of(plan.cluster)) {
+  KSIM_ASSERT(simulation.host_count() == 0);
+  add_servers(plan.cluster);
+  add_clients(plan);
+  patience_ = longest_chain_of_timers();
+  simulation.on_process_exit([this](sim::Process& /*process*/) { activity_.notify(); });
+  simulation.events().subscribe<sim::ProcessExited>(
+      [this](const sim::Stamp& stamp, const sim::ProcessExited& exit) {
+        if (exit.reason == sim::ExitReason::halted) find(stamp.host)->note_halt(std::string(exit.detail));
+      });
+}
+
+void Cluster::add_servers(const plan::Cluster& plan) {
+  ControllerOptions options{.config = make_broker_config(plan.config)};
+  options.id = unused_node_id(plan, options.id);
+  nodes_.push_back(
+      &controller_.emplace(surroundings_, simulation_.add_host("controller-1"), normal_disk_, options));
+  for (const plan::Broker& broker : plan.brokers) {
+    sim::Host& host = simulation_.add_host(fmt::format("broker-{}", broker.id));
+    BrokerNode& node =
+        brokers_.emplace_back(surroundings_, host, normal_disk_, BrokerId(broker.id),
+                              plan::config_of(plan, broker), std::vector{controller_->host().id()});
+    nodes_.push_back(&node);
+    checker_.add_broker(node.id(), host.id(), *node.disk());
+  }
+}
+
+void Cluster::add_clients(const Plan& plan) {
+  const AdminConfig admin = make_admin_config(plan.admin.config);
+  nodes_.push_back(&admin_.emplace(surroundings_, simulation_.add_host(std::string(plan::admin_name)), admin,
+                                   bootstrap_of(admin)));
+  for (const plan::Producer& producer : plan.producers) {
+    const ProducerConfig config = make_producer_config(producer.config);
+    nodes_.push_back(&producers_.emplace_back(surroundings_, simulation_.add_host(producer.name), producer,
+                                              config, bootstrap_of(config)));
+  }
+  for (const plan::Consumer& consumer : plan.consumers) {
+    const ConsumerConfig config = make_consumer_config(consumer.config);
+    nodes_.push_back(&consumers_.emplace_back(surroundings_, simulation_.add_host(consumer.name), consumer,
+                                              config, bootstrap_of(config)));
+    checker_.add_consumer(nodes_.back()->host().id());
+  }
+}
+
+std::vector<sim::HostId> Cluster::bootstrap_of(const ClientConfig& config) const {
+  std::vector<sim::HostId> hosts;
+  for (const std::string& name : config.bootstrap_servers) {
+    const Node* node = find(name);
+    KSIM_ASSERT(node != nullptr);
+    hosts.push_back(node->host().id());
+  }
+  if (hosts.empty()) {
+    for (const BrokerNode& broker : brokers_) hosts.push_back(broker.host().id());
+  }
+  return hosts;
+}
+
+sim::Duration Cluster::longest_chain_of_timers() const {
+  sim::Duration servers = chain_of(controller_->config());
+  for (const BrokerNode& broker : brokers_) servers = std::max(servers, chain_of(broker.config()));
+  sim::Duration clients = chain_of(admin_->config(), admin_->config().default_api_timeout);
+  for (const ProducerNode& producer : producers_) {
+    const ProducerConfig& config = producer.config();
+    clients =
+        std::max(clients, chain_of(config, one_after_another({config.max_block, config.delivery_timeout})));
+  }
+  for (const ConsumerNode& consumer : consumers_) {
+    clients = std::max(clients, chain_of(consumer.config(), consumer.config().fetch_max_wait));
+  }
+  return servers + clients;
+}
+
+Node* Cluster::find(std::string_view host_name) const {
+  const sim::Host* host = simulation_.find_host(host_name);
+  return host != nullptr ? find(host->id()) : nullptr;
+}
+
+BrokerNode* Cluster::find(BrokerId id) const {
+  const BrokerView* broker = view().broker(id);
+  return broker != nullptr ? static_cast<BrokerNode*>(find(broker->host)) : nullptr;
+}
+
+}  // namespace ksim::runner
