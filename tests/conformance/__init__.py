@@ -1,0 +1,1 @@
+"""Runs scenario files on real Kafka and on ksim, and compares them. See docs/fidelity.md."""

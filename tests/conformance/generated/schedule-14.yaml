@@ -1,0 +1,59 @@
+about: 'A generated fault schedule. Do not edit: see generator.py.'
+cluster:
+  brokers: 3
+  config: {auto.leader.rebalance.enable: false, replica.lag.time.max.ms: 10000}
+  disk: {writeback: never}
+topics:
+  orders:
+    replicas:
+    - [1, 2]
+    - [2, 1]
+    config: {min.insync.replicas: 1, unclean.leader.election.enable: false}
+producers:
+  safe:
+    topic: orders
+    config: {acks: all, retries: 0, enable.idempotence: false, delivery.timeout.ms: 4000, metadata.max.age.ms: 1000, request.timeout.ms: 3000, socket.connection.setup.timeout.ms: 1000, socket.connection.setup.timeout.max.ms: 1000}
+  fast:
+    topic: orders
+    config: {acks: 1, retries: 0, enable.idempotence: false, delivery.timeout.ms: 4000, metadata.max.age.ms: 1000, request.timeout.ms: 3000, socket.connection.setup.timeout.ms: 1000, socket.connection.setup.timeout.max.ms: 1000}
+consumers: {}
+admin:
+  config: {metadata.max.age.ms: 1000, request.timeout.ms: 3000, socket.connection.setup.timeout.ms: 1000, socket.connection.setup.timeout.max.ms: 1000}
+expect: {lost: any}
+steps:
+  - produce: {by: safe, partition: 0, count: 3}
+  - produce: {by: safe, partition: 1, count: 3}
+  - wait: 2s
+  - stop: 2
+  - until: {broker: 2, fenced: true}
+  - wait: 7s
+  - produce: {by: safe, partition: 0, count: 1}
+  - produce: {by: safe, partition: 1, count: 1}
+  - wait: 2s
+  - stop: 1
+  - until: {broker: 1, fenced: true}
+  - wait: 7s
+  - start: 1
+  - until: {broker: 1, fenced: false}
+  - wait: 7s
+  - produce: {by: safe, partition: 0, count: 2}
+  - produce: {by: safe, partition: 1, count: 2}
+  - wait: 2s
+  - kill: 1
+  - until: {broker: 1, fenced: true}
+  - wait: 7s
+  - start: 2
+  - until: {broker: 2, fenced: false}
+  - wait: 7s
+  - produce: {by: safe, partition: 0, count: 2}
+  - produce: {by: safe, partition: 1, count: 2}
+  - wait: 2s
+  - start: 1
+  - until: {broker: 1, fenced: false}
+  - wait: 7s
+  - produce: {by: fast, partition: 0, count: 1}
+  - produce: {by: fast, partition: 1, count: 1}
+  - wait: 2s
+  - produce: {by: safe, partition: 0, count: 1}
+  - produce: {by: safe, partition: 1, count: 1}
+  - wait: 2s

@@ -1,0 +1,24 @@
+<!-- Names the jars of the real Kafka under test: mvn -Dkafka.version=4.4.0 dependency:copy-dependencies -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>ksim</groupId>
+  <artifactId>conformance</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-tools</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
+  </dependencies>
+</project>

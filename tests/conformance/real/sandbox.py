@@ -1,0 +1,46 @@
+"""Gives each run its own process, mount and network namespaces.
+
+Whatever ends the run or the harness, even SIGKILL, the kernel then ends every JVM and frees the
+disks and the network. Nothing in a run can reach the machine's own network.
+"""
+
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from .. import paths
+from ..observation import Observation
+from ..scenario import HarnessError, Scenario
+from .installation import Installation
+
+SCRATCH = Path("/run/ksim")
+# Where it is allowed, a raised priority keeps Kafka's timers honest on a busy machine.
+ENTER = f"""
+mount -t tmpfs tmpfs /run && mkdir {SCRATCH} || exit
+{{ renice -n -10 $$; echo -10 > /proc/self/autogroup; }} > /dev/null 2>&1
+exec "$@"
+"""
+
+
+def run_on_kafka(scenario: Scenario, kafka: Installation) -> Observation:
+    """Kafka's own logs stay in build/kafka/RELEASE/logs/SCENARIO."""
+    logs = kafka.home / "logs" / scenario.title
+    shutil.rmtree(logs, ignore_errors=True)
+    logs.mkdir(parents=True)
+    command = ["setpriv", "--pdeathsig", "KILL", "unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
+    if os.geteuid() != 0:
+        command.append("--map-root-user")
+    command += ["sh", "-c", ENTER, "sh", sys.executable, "-m", f"{__package__}.run"]
+    request = pickle.dumps((scenario, kafka, SCRATCH, logs))
+    done = subprocess.run(
+        command, input=request, capture_output=True, cwd=paths.ROOT, start_new_session=True, check=False
+    )
+    if done.returncode != 0:
+        raise HarnessError(
+            f"the run on Kafka broke (its logs are in {logs}):\n{done.stderr.decode()[-3000:]}"
+        )
+    observation: Observation = pickle.loads(done.stdout)
+    return observation

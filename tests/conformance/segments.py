@@ -1,0 +1,108 @@
+"""Reads the records of a partition directory, Kafka's or ksim's, with no help from either."""
+
+import gzip
+import io
+import re
+import struct
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .scenario import HarnessError
+
+# Base offset, length, leader epoch, magic, attributes, record count.
+BATCH_HEADER = struct.Struct(">qiib4xh34xi")
+UNCOUNTED_BYTES = 12  # a batch's length leaves out the base offset and itself
+CODEC_MASK = 7
+GZIP = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    offset: int
+    leader_epoch: int
+    key: str | None
+    value: str | None
+
+
+def read_records(directory: Path, log_start: int) -> list[Record]:
+    segments = sorted(directory.glob("*.log"))
+    return [record for segment in segments for record in _read_segment(segment) if record.offset >= log_start]
+
+
+def summarise(records: Iterable[Record]) -> list[str]:
+    """Loses nothing, but is short: "0..9 epoch 0: shop-0..9 (100 bytes)"."""
+    runs: list[list[Record]] = []
+    for record in records:
+        if runs and _follows(runs[-1][-1], record):
+            runs[-1].append(record)
+        else:
+            runs.append([record])
+    return [_describe(run) for run in runs]
+
+
+def _generated(record: Record) -> tuple[str, int] | None:
+    match = re.fullmatch(r"(.+)-(0|[1-9]\d*)\.*", record.value or "")
+    return (match[1], int(match[2])) if match else None
+
+
+def _follows(last: Record, record: Record) -> bool:
+    before = _generated(last)
+    return (
+        before is not None
+        and _generated(record) == (before[0], before[1] + 1)
+        and (record.offset, record.leader_epoch, record.key) == (last.offset + 1, last.leader_epoch, last.key)
+        and len(record.value or "") == len(last.value or "")
+    )
+
+
+def _describe(run: list[Record]) -> str:
+    first, last = run[0], run[-1]
+    start, end = _generated(first), _generated(last)
+    value = (
+        f"{start[0]}-{start[1]}..{end[1]} ({len(first.value or '')} bytes)"
+        if start and end
+        else repr(first.value)
+    )
+    key = "" if first.key is None else f" key {first.key!r}"
+    return f"{first.offset}..{last.offset} epoch {first.leader_epoch}: {value}{key}"
+
+
+def _read_segment(path: Path) -> Iterator[Record]:
+    data = path.read_bytes()
+    position = 0
+    while position + BATCH_HEADER.size <= len(data):
+        base_offset, length, epoch, magic, attributes, count = BATCH_HEADER.unpack_from(data, position)
+        end = position + UNCOUNTED_BYTES + length
+        if end > len(data):
+            return  # a torn tail, on a broker that has not recovered yet
+        if magic != 2 or attributes & CODEC_MASK > GZIP:
+            raise HarnessError(f"{path}: the batch at byte {position} is not plain or gzipped v2")
+        body = data[position + BATCH_HEADER.size : end]
+        stream = io.BytesIO(gzip.decompress(body) if attributes & CODEC_MASK else body)
+        for _ in range(count):
+            yield _read_record(io.BytesIO(stream.read(_varint(stream))), base_offset, epoch)
+        position = end
+
+
+def _read_record(stream: io.BytesIO, base_offset: int, epoch: int) -> Record:
+    stream.read(1)  # attributes
+    _varint(stream)  # timestamp
+    offset = base_offset + _varint(stream)
+    key = _text(stream)
+    return Record(offset, epoch, key, _text(stream))
+
+
+def _text(stream: io.BytesIO) -> str | None:
+    size = _varint(stream)
+    return None if size < 0 else stream.read(size).decode(errors="backslashreplace")
+
+
+def _varint(stream: io.BytesIO) -> int:
+    zigzag = shift = 0
+    while True:
+        byte = stream.read(1)[0]
+        zigzag |= (byte & 0x7F) << shift
+        shift += 7
+        if byte < 0x80:
+            return (zigzag >> 1) ^ -(zigzag & 1)

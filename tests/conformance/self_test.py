@@ -1,0 +1,181 @@
+"""Tests of the harness: above all, that each comparison can fail."""
+
+import copy
+import tempfile
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+
+from . import comparison, defaults, fidelity, generator, paths, suite
+from .observation import Observation, Recording
+from .real.ledger import Send, producer_ledger
+from .real.limits import require_comparable
+from .scenario import Document, NotComparableError, Scenario, load
+from .segments import Record, summarise
+from .transitions import brokers_race
+
+RELEASE = "4.4.0"
+
+
+def recorded(title: str) -> Observation:
+    return Recording.read(paths.RECORDINGS / RELEASE / f"{title}.json").observation
+
+
+def scenarios_in(text: str) -> list[Scenario]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "example.yaml")
+        path.write_text("topics: {orders: {replicas: [[1, 2]]}}\nproducers: {shop: {topic: orders}}\n" + text)
+        return load(path, defaults.recorded(RELEASE))
+
+
+def entry(observation: Observation, **fields: object) -> Document:
+    return next(it for it in observation.timeline if it["at_ms"] >= 0 and fields.items() <= it.items())
+
+
+def delay(observation: Observation, since: Document, by_ms: int) -> None:
+    moment = since["at_ms"]
+    for it in observation.timeline:
+        it["at_ms"] += by_ms if it["at_ms"] >= moment else 0
+
+
+class ComparisonTest(unittest.TestCase):
+    def differences(self, title: str, alter: Callable[[Observation], object]) -> str:
+        kafka = recorded(title)
+        altered = copy.deepcopy(kafka)
+        alter(altered)
+        return "\n".join(comparison.differences(kafka, altered, defaults.recorded(RELEASE)["broker"]))
+
+    def test_notices_each_kind_of_difference(self) -> None:
+        alterations: dict[str, Callable[[Observation], object]] = {
+            "ledger lost": lambda it: it.ledger.update(lost=1),
+            "ledger errors NOT_ENOUGH_REPLICAS": lambda it: it.ledger["errors"].update(NOT_ENOUGH_REPLICAS=1),
+            "consumer audit reread": lambda it: it.consumers["audit"].update(reread=1),
+            "replica orders-0 2 records": lambda it: it.replicas["orders-0"]["2"]["records"].pop(),
+            "fails only on ksim": lambda it: it.failures.append("check"),
+            "ksim leader 2,": lambda it: entry(it, leader=3).update(leader=2),
+            "epoch 7": lambda it: entry(it, leader=3).update(leader_epoch=7),
+            "ISR [3]": lambda it: entry(it, leader=3).update(isr=[3]),
+            "ELR [1]": lambda it: entry(it, leader=3).update(elr=[1]),
+            "ksim no change": lambda it: it.timeline.remove(entry(it, leader=1)),
+            "session expiry": lambda it: delay(it, entry(it, change="fenced"), 5200),
+            "registration": lambda it: delay(it, entry(it, change="registered"), 4100),
+            "unfencing": lambda it: delay(it, entry(it, change="unfenced"), 4100),
+            "ISR expansion": lambda it: delay(it, entry(it, isr=[1, 2, 3]), 3600),
+            "periodic election": lambda it: delay(it, entry(it, leader=1), 2100),
+        }
+        for complaint, alter in alterations.items():
+            self.assertIn(complaint, self.differences("clean-failover", alter))
+
+    def test_allows_the_spread_of_a_timer_and_no_more(self) -> None:
+        self.assertEqual(
+            "", self.differences("hw-waits-for-isr", lambda it: delay(it, entry(it, isr=[1, 2]), 17500))
+        )
+        self.assertIn(
+            "ISR shrink",
+            self.differences("hw-waits-for-isr", lambda it: delay(it, entry(it, isr=[1, 2]), 17501)),
+        )
+
+    def test_ignores_how_long_a_jvm_takes_to_start(self) -> None:
+        self.assertEqual(
+            "", self.differences("torn-tail", lambda it: delay(it, entry(it, change="booted"), 60000))
+        )
+
+    def test_only_several_brokers_at_once_are_a_race(self) -> None:
+        self.assertTrue(brokers_race(recorded("whole-cluster-power-loss").timeline))
+        self.assertFalse(brokers_race(recorded("zombie-leader").timeline))
+
+    def test_notices_a_wrong_or_invented_default(self) -> None:
+        modelled = [
+            {"scope": "producer", "name": name, "default": "5"} for name in ("linger.ms", "acks", "lingo")
+        ]
+        self.assertEqual(
+            ["producer acks: Kafka 'all', ksim '5'", "producer lingo: Kafka has no such setting"],
+            defaults.differences(defaults.recorded(RELEASE), modelled),
+        )
+
+
+class ScenarioTest(unittest.TestCase):
+    def test_a_recording_outlives_narration_but_not_other_changes(self) -> None:
+        plain, variant = scenarios_in("steps: [kill: 1]\nvariants: {loose: {set: {acks: 1}}}")
+        self.assertEqual(
+            plain.fingerprint, scenarios_in("about: x\nsteps: [say: now, kill: 1]")[0].fingerprint
+        )
+        self.assertNotEqual(plain.fingerprint, scenarios_in("steps: [kill: 2]")[0].fingerprint)
+        self.assertNotEqual(plain.fingerprint, variant.fingerprint)
+
+    def test_what_cannot_be_done_is_not_comparable(self) -> None:
+        for text in (
+            "steps: [disk: {node: 1, stalled: true}]",
+            "steps: [power-loss: 1]",
+            "steps: [power-loss: {node: 1, keep: none}]",
+            "steps: [repeat: {times: 2, steps: [hold: {name: h, partition: orders-0}]}]",
+            "steps: [check: {partition: orders-0, view: 1, leader: 1}]",
+            "steps: []\nvariants: {old: {set: {kafka: '2.8'}}}",
+        ):
+            with self.assertRaises(NotComparableError, msg=text):
+                require_comparable(scenarios_in(text)[-1], RELEASE)
+
+
+class LedgerTest(unittest.TestCase):
+    def test_counts_from_replies_and_the_final_log(self) -> None:
+        def send(value: str, offset: int, error: str = "", transmissions: int = 1) -> Send:
+            return Send(
+                "shop",
+                value,
+                [],
+                {"partition": "t-0", "offset": offset, "error": error, "transmissions": transmissions},
+            )
+
+        sends = [
+            send("deleted", 0),
+            send("a", 2),
+            send("b", 1),
+            send("gone", 4),
+            send("refused", -1, "NOT_ENOUGH_REPLICAS"),
+        ]
+        sends += [send("never sent", -1, "REQUEST_TIMED_OUT", 0), send("no reply", -1, "REQUEST_TIMED_OUT")]
+        log = [Record(offset, 0, None, value) for offset, value in enumerate("baa", 1)]
+        self.assertEqual(
+            {
+                "sent": 7,
+                "acked": 4,
+                "failed": 2,
+                "unknown": 1,
+                "lost": 1,
+                "unavailable": 0,
+                "duplicated": 1,
+                "reordered": 1,
+            }
+            | {"errors": {"NOT_ENOUGH_REPLICAS": 1, "REQUEST_TIMED_OUT": 2}},
+            producer_ledger(sends, {"t-0": log}, {"t-0": 1}),
+        )
+
+    def test_a_summary_hides_no_duplicate_or_change_of_epoch(self) -> None:
+        stored = [(0, "p-0."), (0, "p-1."), (0, "p-1."), (1, "p-2.")]
+        self.assertEqual(
+            [
+                "0..1 epoch 0: p-0..1 (4 bytes)",
+                "2..2 epoch 0: p-1..1 (4 bytes)",
+                "3..3 epoch 1: p-2..2 (4 bytes)",
+            ],
+            summarise(Record(offset, epoch, None, value) for offset, (epoch, value) in enumerate(stored)),
+        )
+
+
+class FilesTest(unittest.TestCase):
+    def test_the_generated_schedules_are_the_generator_s(self) -> None:
+        files = sorted(paths.GENERATED.glob("*.yaml"))
+        self.assertGreaterEqual(len(files), 30)
+        for path in files:
+            self.assertEqual(
+                generator.text_of(int(path.stem.removeprefix("schedule-"))), path.read_text(), path
+            )
+
+    def test_every_recording_belongs_to_a_scenario(self) -> None:
+        titles = {scenario.title for scenario in suite.scenarios(suite.files(), defaults.recorded(RELEASE))}
+        self.assertEqual({"defaults"}, {path.stem for path in paths.RECORDINGS.glob("*/*.json")} - titles)
+
+    def test_the_table_in_the_docs_is_current(self) -> None:
+        self.assertTrue(
+            fidelity.current_page() == paths.FIDELITY_PAGE.read_text(), "run ./dev conformance --table"
+        )

@@ -1,0 +1,107 @@
+"""Turns a timeline into each broker's and each partition's sequence of changes."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from .scenario import Document
+
+PASSIVE_VERBS = ("wait", "at", "until", "check", "always", "never")
+
+
+@dataclass(frozen=True)
+class Transition:
+    at_ms: int
+    state: Document
+    before: Document
+    cause: str = ""  # the broker's change that a partition's change is part of
+
+    @property
+    def elects(self) -> bool:
+        return bool(self.state["leader_epoch"] != self.before.get("leader_epoch"))
+
+    @property
+    def joiners(self) -> set[int]:
+        """The followers that the leader added to the ISR."""
+        return set() if self.elects else set(self.state["isr"]) - set(self.before["isr"])
+
+    def __str__(self) -> str:
+        if "change" in self.state:
+            return str(self.state["change"])
+        cause = f" ({self.cause})" if self.cause else ""
+        return "leader {leader}, epoch {leader_epoch}, ISR {isr}, ELR {elr}".format(**self.state) + cause
+
+
+def sequences(timeline: list[Document]) -> dict[str, list[Transition]]:
+    """Subject -> its changes from time 0."""
+    changes: dict[str, list[Transition]] = defaultdict(list)
+    entries = list(_state_changes(timeline))
+    for position, (subject, change) in enumerate(entries):
+        if change.at_ms >= 0:
+            cause = _cause(entries, position) if "partition" in change.state and not change.joiners else ""
+            changes[subject].append(replace(change, cause=cause))
+    return {subject: _merge_racing_joins(sequence, timeline) for subject, sequence in changes.items()}
+
+
+def _state_changes(timeline: list[Document]) -> Iterator[tuple[str, Transition]]:
+    """Leaves out the metadata records that change nothing that is compared."""
+    latest: dict[str, Document] = {}
+    for entry in timeline:
+        if "partition" in entry or entry.get("change", "booted") != "booted":
+            subject = entry.get("partition") or f"broker {entry['broker']}"
+            state = {key: value for key, value in entry.items() if key != "at_ms"}
+            if state != latest.get(subject) or state.get("change") == "registered":
+                yield subject, Transition(entry["at_ms"], state, latest.get(subject, {}))
+            latest[subject] = state
+
+
+def _cause(entries: list[tuple[str, Transition]], position: int) -> str:
+    """The controller writes a fencing or a registration after its effects, and the others before theirs."""
+    at_ms = entries[position][1].at_ms
+    for neighbours, kinds in (
+        (entries[position:], ("fenced", "registered")),
+        (entries[position::-1], ("unfenced", "shutting-down")),
+    ):
+        for subject, change in itertools.takewhile(lambda it: it[1].at_ms == at_ms, neighbours):
+            if change.state.get("change") in kinds:
+                return f"{subject} {change}"
+            if "broker" in change.state:
+                break
+    return ""
+
+
+def _merge_racing_joins(sequence: list[Transition], timeline: list[Document]) -> list[Transition]:
+    """Followers that one event lets back all fetch at once, and either may be first."""
+    merged: list[Transition] = []
+    for change in sequence:
+        joins_again = merged and "partition" in change.state and merged[-1].joiners and change.joiners
+        if joins_again and not any(
+            merged[-1].at_ms < it["at_ms"] < change.at_ms and _acts(it) for it in timeline
+        ):
+            merged[-1] = Transition(change.at_ms, change.state, merged[-1].before)
+        else:
+            merged.append(change)
+    return merged
+
+
+def _acts(entry: Document) -> bool:
+    return "broker" in entry or entry.get("step", "wait") not in PASSIVE_VERBS
+
+
+def brokers_race(timeline: list[Document]) -> bool:
+    """Whether one step fences or unfences several brokers. Their heartbeats' phases then decide the order."""
+    seen: dict[str, int] = {}
+    changes: list[Document] = [
+        {"at_ms": it.at_ms} | it.state
+        for sequence in sequences(timeline).values()
+        for it in sequence
+        if "broker" in it.state
+    ]
+    steps = [entry for entry in timeline if entry.get("step", "wait") not in PASSIVE_VERBS]
+    for entry in sorted(steps + changes, key=lambda entry: entry["at_ms"]):
+        if "step" in entry:
+            seen.clear()
+        elif seen.setdefault(entry["change"], entry["broker"]) != entry["broker"]:
+            return True
+    return False
