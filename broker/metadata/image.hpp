@@ -38,6 +38,9 @@ struct PartitionState {
   CompactList<std::uint32_t> directory_keys;
 };
 
+/// Applies all of a change but its directories.
+void merge(PartitionState& state, const PartitionChangeRecord& change);
+
 struct TopicImage {
   std::string name;
   Uuid id;

@@ -1,16 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <deque>
 
-#include "broker/events/controller_events.hpp"
+#include "broker/controller/decision.hpp"
 
 namespace ksim {
-
-/// Why the controller wrote some records.
-struct ChangeCause {
-  ChangeReason reason = ChangeReason::created;
-  BrokerId broker;
-};
 
 /// What it takes to emit each decision's events exactly once, even if the controller dies between writing
 /// and committing. It is the observer's memory, not the controller's: only events depend on it.
@@ -20,8 +15,10 @@ struct CommitNotes {
     ChangeCause cause;
   };
 
-  /// Of the first record whose events have not been emitted.
+  /// Every batch before this has had all its events.
   Offset next_offset{0};
+  /// How many the next batch has had.
+  std::size_t emitted_events = 0;
   /// For the records from `next_offset` on, oldest first.
   std::deque<Note> causes;
 };

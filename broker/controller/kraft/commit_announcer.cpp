@@ -1,0 +1,138 @@
+#include "broker/controller/kraft/commit_announcer.hpp"
+
+#include <string>
+#include <utility>
+
+namespace ksim {
+namespace {
+
+Election election_in(const PartitionChangeRecord& change, const PartitionState& before) {
+  if (!change.leader.valid()) return Election::none;
+  if (change.leader_recovery_state != LeaderRecoveryState::recovering) {
+    if (contains(before.isr, change.leader)) return Election::from_isr;
+    if (contains(before.elr, change.leader)) return Election::from_elr;
+  }
+  const bool last_known = change.leader == before.last_known_elr && before.elr.empty();
+  return last_known ? Election::last_known_leader : Election::unclean;
+}
+
+}  // namespace
+
+bool CommitAnnouncer::reconcile(Offset log_end) {
+  std::erase_if(notes_.causes, [&](const CommitNotes::Note& each) { return each.end_offset > log_end; });
+  if (log_end >= notes_.next_offset) return false;
+  notes_ = {.next_offset = log_end};
+  return true;
+}
+
+void CommitAnnouncer::apply(MetadataImage& image, const MetadataRecord& record, Offset offset) {
+  policies_.note(record);
+  if (offset < notes_.next_offset || std::holds_alternative<ConfigRecord>(record) ||
+      std::holds_alternative<PartitionRecord>(record)) {
+    image.apply(record);
+    return;
+  }
+  announce_new_topic(image);
+  const ChangeCause cause = cause_of(offset);
+  if (std::holds_alternative<PartitionChangeRecord>(record)) {
+    change_partition(image, record, cause);
+  } else if (std::holds_alternative<BrokerRegistrationChangeRecord>(record)) {
+    change_broker(image, record, cause);
+  } else if (std::holds_alternative<RemoveTopicRecord>(record)) {
+    delete_topic(image, record);
+  } else {
+    image.apply(record);
+  }
+  if (const auto* topic = std::get_if<TopicRecord>(&record)) new_topic_ = topic->topic_id;
+  if (const auto* registration = std::get_if<RegisterBrokerRecord>(&record)) {
+    const bool unclean = cause.reason == ChangeReason::unclean_restart;
+    announce_broker(*image.broker(registration->broker_id),
+                    unclean ? BrokerChange::registered_unclean : BrokerChange::registered);
+  }
+}
+
+void CommitAnnouncer::end_batch(const MetadataImage& image) {
+  if (image.offset() < notes_.next_offset) return;
+  announce_new_topic(image);
+  if (events_ > 0) emit(MetadataCommitted{image.offset()});
+  notes_.next_offset = image.offset() + 1;
+  notes_.emitted_events = events_ = 0;
+  cause_of(notes_.next_offset);
+}
+
+// Counted first, because a subscriber may kill the process.
+template <class Event>
+void CommitAnnouncer::emit(const Event& event) {
+  if (++events_ <= notes_.emitted_events) return;
+  notes_.emitted_events = events_;
+  process_.emit(event);
+}
+
+// Drops the notes of earlier records.
+ChangeCause CommitAnnouncer::cause_of(Offset offset) {
+  std::deque<CommitNotes::Note>& causes = notes_.causes;
+  while (!causes.empty() && causes.front().end_offset <= offset) causes.pop_front();
+  return causes.empty() ? ChangeCause{} : causes.front().cause;
+}
+
+void CommitAnnouncer::announce_new_topic(const MetadataImage& image) {
+  if (!new_topic_.valid()) return;
+  const TopicImage& topic = *image.topic(std::exchange(new_topic_, {}));
+  const auto partitions = static_cast<std::int32_t>(topic.partitions.size());
+  emit(TopicCreated{topic.id, topic.name, partitions});
+  for (std::int32_t index = 0; index < partitions; ++index) {
+    announce_partition(image, {topic.id, index}, Election::none, {});
+  }
+}
+
+void CommitAnnouncer::announce_partition(const MetadataImage& image, PartitionId id, Election election,
+                                         ChangeCause cause) {
+  const PartitionState& state = *image.partition(id);
+  emit(PartitionCommitted{.partition = id,
+                          .leader = state.leader,
+                          .leader_epoch = state.leader_epoch,
+                          .partition_epoch = state.partition_epoch,
+                          .replicas = state.replicas.span(),
+                          .isr = state.isr.span(),
+                          .elr = state.elr.span(),
+                          .min_isr = policies_.of(image, id.topic).min_isr,
+                          .election = election,
+                          .reason = cause.reason,
+                          .broker = cause.broker});
+}
+
+void CommitAnnouncer::announce_broker(const BrokerImage& broker, BrokerChange change) {
+  emit(BrokerCommitted{broker.id, broker.epoch, broker.fenced, broker.in_controlled_shutdown, change});
+}
+
+void CommitAnnouncer::change_partition(MetadataImage& image, const MetadataRecord& record,
+                                       ChangeCause cause) {
+  const auto& change = std::get<PartitionChangeRecord>(record);
+  const Election election = election_in(change, *image.partition(change.partition()));
+  image.apply(record);
+  announce_partition(image, change.partition(), election, cause);
+}
+
+void CommitAnnouncer::change_broker(MetadataImage& image, const MetadataRecord& record, ChangeCause cause) {
+  const auto& change = std::get<BrokerRegistrationChangeRecord>(record);
+  const BrokerImage& broker = *image.broker(change.broker_id);
+  const bool was_fenced = broker.fenced;
+  image.apply(record);
+  if (change.in_controlled_shutdown) {
+    announce_broker(broker, BrokerChange::shutting_down);
+  } else if (was_fenced && !broker.fenced) {
+    announce_broker(broker, BrokerChange::unfenced);
+  } else if (!was_fenced && broker.fenced) {
+    const bool asked = cause.reason == ChangeReason::controlled_shutdown;
+    announce_broker(broker, asked ? BrokerChange::shut_down : BrokerChange::session_expired);
+  }
+}
+
+void CommitAnnouncer::delete_topic(MetadataImage& image, const MetadataRecord& record) {
+  const Uuid id = std::get<RemoveTopicRecord>(record).topic_id;
+  const std::string name = image.topic(id)->name;
+  image.apply(record);
+  emit(TopicDeleted{id, name});
+}
+
+}  // namespace ksim

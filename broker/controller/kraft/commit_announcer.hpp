@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+
+#include "broker/controller/cluster_state.hpp"
+#include "broker/controller/kraft/commit_notes.hpp"
+#include "broker/controller/kraft/metadata_loader.hpp"
+
+namespace ksim {
+
+/// Applies committed records at the controller, and emits the events that tell of them.
+class CommitAnnouncer final : public MetadataLoader::Applier {
+ public:
+  CommitAnnouncer(sim::Process& process, const BrokerConfig& config, CommitNotes& notes)
+      : process_(process), policies_(config), notes_(notes) {}
+
+  /// Forgets what did not survive in the recovered log. True if that includes committed records.
+  bool reconcile(Offset log_end);
+  /// For the records that have just been written.
+  void note(ChangeCause cause, Offset end_offset) { notes_.causes.push_back({end_offset, cause}); }
+
+  void replace(MetadataImage& image, MetadataImage snapshot) override { image = std::move(snapshot); }
+  void apply(MetadataImage& image, const MetadataRecord& record, Offset offset) override;
+  void end_batch(const MetadataImage& image) override;
+
+ private:
+  template <class Event>
+  void emit(const Event& event);
+
+  ChangeCause cause_of(Offset offset);
+  void announce_new_topic(const MetadataImage& image);
+  void announce_partition(const MetadataImage& image, PartitionId id, Election election, ChangeCause cause);
+  void announce_broker(const BrokerImage& broker, BrokerChange change);
+  void change_partition(MetadataImage& image, const MetadataRecord& record, ChangeCause cause);
+  void change_broker(MetadataImage& image, const MetadataRecord& record, ChangeCause cause);
+  void delete_topic(MetadataImage& image, const MetadataRecord& record);
+
+  sim::Process& process_;
+  TopicPolicies policies_;
+  CommitNotes& notes_;
+  // Announced once all its settings and partitions have been applied.
+  Uuid new_topic_;
+  // Of the current batch, including those that an earlier controller emitted.
+  std::size_t events_ = 0;
+};
+
+}  // namespace ksim

@@ -1,0 +1,191 @@
+#include "broker/controller/kraft/kraft_link.hpp"
+
+#include <utility>
+
+#include "broker/controller/kraft/link/directory_assigner.hpp"
+#include "broker/controller/kraft/link/isr_sender.hpp"
+#include "broker/controller/kraft/link/producer_id_source.hpp"
+#include "broker/controller/kraft/metadata_loader.hpp"
+#include "broker/controller/kraft/node_files.hpp"
+
+namespace ksim {
+namespace {
+
+using State = BrokerLifecycle::State;
+
+constexpr sim::Duration controlled_shutdown_timeout = std::chrono::minutes(5);
+
+CreateTopicsResponse timed_out(const CreateTopicsRequest& request) {
+  CreateTopicsResponse response;
+  for (const auto& topic : request.topics) {
+    response.topics.push_back({.name = topic.name, .error_code = ErrorCode::request_timed_out});
+  }
+  return response;
+}
+
+DeleteTopicsResponse timed_out(const DeleteTopicsRequest& request) {
+  DeleteTopicsResponse response;
+  for (const auto& topic : request.topics) {
+    response.responses.push_back({topic.name, topic.topic_id, ErrorCode::request_timed_out});
+  }
+  return response;
+}
+
+ElectLeadersResponse timed_out(const ElectLeadersRequest& /*request*/) {
+  return {.error_code = ErrorCode::request_timed_out};
+}
+
+/// Wires the link's parts together, and takes committed metadata to the listener.
+class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier {
+ public:
+  KraftLink(sim::Process& process, sim::Network& network, sim::Disk& disk, const KraftLinkOptions& options,
+            CoordinatorListener& listener)
+      : context_{process, network, options.controllers.front(), options.id, options.config},
+        listener_(listener),
+        changed_(process),
+        committed_(process),
+        log_(process, disk, context_.config),
+        loader_(log_, context_.config, *this),
+        fetcher_(context_, log_,
+                 [this] {
+                   if (committed_.has_waiters()) committed_.notify_one_now();
+                 }),
+        lifecycle_(context_, fetcher_, options.rack, changed_),
+        isr_sender_(context_, fetcher_, lifecycle_, listener),
+        assigner_(context_, fetcher_, loader_.image()),
+        forwarder_(context_, fetcher_),
+        producer_ids_(context_, lifecycle_, forwarder_) {}
+
+  void start(BrokerEpoch previous_epoch) override {
+    log_.spawn([this, previous_epoch] {
+      log_.disk().access();
+      context_.directory =
+          load_directory_id(log_.disk().root(), context_.id, context_.process.random("directory-id"));
+      log_.open();
+      log_.spawn([this] { fetcher_.run(); });
+      log_.spawn([this] { publish_until_stopped(); });
+      lifecycle_.run(previous_epoch);
+    });
+  }
+
+  bool wait_until_caught_up() override {
+    changed_.wait([this] { return (reached(State::recovering) && published_) || reached(State::stopped); });
+    return !reached(State::stopped);
+  }
+
+  void ready_to_unfence() override { lifecycle_.ready_to_unfence(); }
+
+  bool wait_until_unfenced() override {
+    changed_.wait([this] { return reached(State::running); });
+    return lifecycle_.state() == State::running;
+  }
+
+  void controlled_shutdown() override {
+    lifecycle_.begin_controlled_shutdown();
+    changed_.wait_until(context_.process.now() + controlled_shutdown_timeout,
+                        [this] { return reached(State::stopped); });
+  }
+
+  void shut_down() override {
+    shut_down_ = true;
+    lifecycle_.stop();
+    fetcher_.stop();
+    isr_sender_.stop();
+    assigner_.stop();
+    forwarder_.stop();
+    changed_.wait([this] { return !publishing_; });
+    if (log_.is_open()) log_.close();
+  }
+
+  const MetadataImage& image() const override { return loader_.image(); }
+  BrokerEpoch broker_epoch() const override { return lifecycle_.epoch(); }
+
+  bool propose_isr(IsrProposal proposal) override { return isr_sender_.propose(std::move(proposal)); }
+  std::optional<ProducerId> next_producer_id() override { return producer_ids_.next(); }
+
+  void forward(CreateTopicsRequest request, Completion<CreateTopicsRequest> done) override {
+    relay(std::move(request), std::move(done));
+  }
+  void forward(DeleteTopicsRequest request, Completion<DeleteTopicsRequest> done) override {
+    relay(std::move(request), std::move(done));
+  }
+  void forward(ElectLeadersRequest request, Completion<ElectLeadersRequest> done) override {
+    relay(std::move(request), std::move(done));
+  }
+
+ private:
+  bool reached(State state) const { return lifecycle_.state() >= state; }
+
+  template <class Request>
+  void relay(Request request, Completion<Request> done) {
+    auto complete = [finish = std::move(done), failure = timed_out(request)](auto response) {
+      finish(response != nullptr ? std::move(response) : make_packet(failure));
+    };
+    forwarder_.send(std::move(request), std::move(complete));
+  }
+
+  // A record that does not fit is skipped, as in Kafka. Only a controller that lost its log writes one.
+  void apply(MetadataImage& image, const MetadataRecord& record, Offset /*offset*/) override {
+    image.apply(record, &delta_);
+  }
+
+  void replace(MetadataImage& image, MetadataImage snapshot) override {
+    image.replace(std::move(snapshot), delta_);
+  }
+
+  void publish_until_stopped() {
+    for (;;) {
+      committed_.wait([this] { return fetcher_.has_caught_up() && loader_.behind(); });
+      if (shut_down_) return;
+      loader_.catch_up();
+      if (!published_) {
+        // Recovering the logs must not hold up the heartbeats' report that the broker has caught up.
+        lifecycle_.set_applied_offset(image().offset());
+        // Whatever came and went before this start was never the listener's.
+        image().normalise(delta_);
+        delta_.deleted_topics.clear();
+      }
+      if (!published_ || !delta_.empty()) publish();
+      lifecycle_.set_applied_offset(image().offset());
+    }
+  }
+
+  void publish() {
+    MetadataDelta delta = std::exchange(delta_, {});
+    image().normalise(delta);
+    publishing_ = true;
+    listener_.on_metadata(image(), delta);
+    publishing_ = false;
+    published_ = true;
+    assigner_.check(delta.partitions);
+    changed_.notify();
+  }
+
+  LinkContext context_;
+  CoordinatorListener& listener_;
+  sim::Signal changed_;
+  sim::Signal committed_;
+  MetadataLog log_;
+  MetadataLoader loader_;
+  MetadataFetcher fetcher_;
+  BrokerLifecycle lifecycle_;
+  IsrSender isr_sender_;
+  DirectoryAssigner assigner_;
+  Forwarder forwarder_;
+  ProducerIdSource producer_ids_;
+  MetadataDelta delta_;
+  bool published_ = false;
+  bool publishing_ = false;
+  bool shut_down_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<CoordinatorLink> make_kraft_link(sim::Process& process, sim::Network& network,
+                                                 sim::Disk& disk, const KraftLinkOptions& options,
+                                                 CoordinatorListener& listener) {
+  KSIM_ASSERT(options.controllers.size() == 1);
+  return std::make_unique<KraftLink>(process, network, disk, options, listener);
+}
+
+}  // namespace ksim
