@@ -54,34 +54,16 @@ template <Scalar T>
 using IntegerOf = decltype(integer_of(std::declval<T>()));
 
 // Whether a field has its default, in which case a tagged one is left out. Strings and arrays default to
-// null or empty.
-template <class S, class T>
-bool is_default(const S& object, T S::* member);
-
-template <class S>
-struct DefaultTest {
-  const S& object;
-  bool all = true;
-
-  template <class T>
-  void operator()(const char*, T S::* member, Field = {}) {
-    all = all && is_default(object, member);
-  }
-};
-
+// null or empty; a tagged struct needs an operator==.
 template <class S, class T>
 bool is_default(const S& object, T S::* member) {
   const T& value = object.*member;
-  if constexpr (Described<T>) {
-    DefaultTest<T> test{value};
-    T::describe(test);
-    return test.all;
-  } else if constexpr (Nullable<T>) {
+  if constexpr (Nullable<T>) {
     return !value;
-  } else if constexpr (Scalar<T> || std::same_as<T, Uuid>) {
-    return value == S{}.*member;
-  } else {
+  } else if constexpr (requires { value.empty(); }) {
     return value.empty();
+  } else {
+    return value == S{}.*member;
   }
 }
 

@@ -24,6 +24,8 @@ struct FetchRequest {
     BrokerId replica_id;
     BrokerEpoch replica_epoch;
 
+    bool operator==(const ReplicaState&) const = default;
+
     static void describe(auto& field) {
       using S = ReplicaState;
       field("replica_id", &S::replica_id);
@@ -117,6 +119,8 @@ struct FetchResponse {
   struct DivergingEpoch {
     LeaderEpoch epoch;
     Offset end_offset;
+
+    bool operator==(const DivergingEpoch&) const = default;
 
     static void describe(auto& field) {
       using S = DivergingEpoch;

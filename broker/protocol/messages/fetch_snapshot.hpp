@@ -65,23 +65,11 @@ struct FetchSnapshotResponse {
   static constexpr ApiKey api = ApiKey::fetch_snapshot;
   static constexpr Versions versions = FetchSnapshotRequest::versions;
 
-  // Unlike LeaderIdAndEpoch, this defaults to zeros in Kafka.
-  struct CurrentLeader {
-    BrokerId leader_id{0};
-    LeaderEpoch leader_epoch{0};
-
-    static void describe(auto& field) {
-      using S = CurrentLeader;
-      field("leader_id", &S::leader_id);
-      field("leader_epoch", &S::leader_epoch);
-    }
-  };
-
   struct Partition {
     int32_t index = 0;
     ErrorCode error_code = ErrorCode::none;
     SnapshotId snapshot_id;
-    CurrentLeader current_leader;
+    LeaderIdAndEpoch current_leader{BrokerId{0}, LeaderEpoch{0}};  // Kafka's default, unlike elsewhere.
     int64_t size = 0;
     int64_t position = 0;
     sim::ByteChain unaligned_records;
