@@ -3,12 +3,20 @@
 // What happens to one replica's log. The stamp's host says whose it is.
 
 #include <cstdint>
+#include <span>
 
 #include "broker/protocol/ids.hpp"
 #include "sim/kernel/bytes.hpp"
 #include "sim/trace/event.hpp"
 
 namespace ksim {
+
+/// Offsets from `begin` up to, but not including, `end`.
+struct OffsetGap {
+  Offset begin;
+  Offset end;
+};
+BOOST_DESCRIBE_STRUCT(OffsetGap, (), (begin, end))
 
 /// The log was created, or loaded from disk. Everything known about it before is void.
 struct LogOpened {
@@ -20,8 +28,11 @@ struct LogOpened {
   /// Rebuilt after an unclean shutdown.
   bool recovered = false;
   std::int64_t discarded_bytes = 0;
+  /// Found by recovery: a segment ends cleanly, but short of the next one. Kafka does not notice.
+  std::span<const OffsetGap> gaps;
 };
-KSIM_EVENT(LogOpened, partition, log_start, high_watermark, log_end, created, recovered, discarded_bytes)
+KSIM_EVENT(LogOpened, partition, log_start, high_watermark, log_end, created, recovered, discarded_bytes,
+           gaps)
 
 /// One event a batch; `batch` is exactly what was written.
 struct BatchAppended {

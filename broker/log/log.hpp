@@ -4,10 +4,14 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "broker/events/log_events.hpp"
+#include "broker/log/epoch_cache.hpp"
 #include "broker/log/log_context.hpp"
 #include "broker/log/log_types.hpp"
+#include "broker/log/producer_state.hpp"
+#include "broker/log/segments.hpp"
 #include "broker/releases/settings.hpp"
 #include "sim/kernel/signal.hpp"
 
@@ -18,15 +22,22 @@ namespace ksim {
 // Calls marked BLOCKS may wait for fsync and may throw sim::IoError; make them in a fiber that holds
 // mutex(). No other call blocks, and each may be made while another fiber waits inside one that does.
 class Log : public std::enable_shared_from_this<Log> {
+  struct Passkey {
+    explicit Passkey() = default;
+  };
+
  public:
   // Recovers the directory "<topic>-<index>" from its bytes, or creates it. BLOCKS unless it is new.
   static std::shared_ptr<Log> open(LogContext& context, std::string_view topic, PartitionId id,
                                    std::shared_ptr<const TopicConfig> config,
                                    const RecoveryHints& hints = {});
 
+  Log(Passkey, LogContext& context, sim::DirectoryRef directory, PartitionId id,
+      std::shared_ptr<const TopicConfig> config);
+
   PartitionId id() const { return id_; }
   const TopicConfig& config() const { return *config_; }
-  void set_config(std::shared_ptr<const TopicConfig> config);
+  void set_config(std::shared_ptr<const TopicConfig> config) { config_ = std::move(config); }
   sim::Mutex& mutex() { return mutex_; }
 
   Offset start_offset() const { return start_offset_; }
@@ -36,9 +47,9 @@ class Log : public std::enable_shared_from_this<Log> {
   Offset recovery_point() const { return recovery_point_; }
   const LogPosition& end_position() const { return end_; }
   const LogPosition& high_watermark_position() const;
-  std::int64_t size_in_bytes() const;
-  std::size_t segment_count() const;
-  Offset first_segment_base() const;
+  std::int64_t size_in_bytes() const { return segments_.size_in_bytes(); }
+  std::size_t segment_count() const { return segments_.count(); }
+  Offset first_segment_base() const { return segments_.all().front().base(); }
 
   // Validates one batch, and appends a copy stamped with its offsets and `epoch`. BLOCKS.
   AppendResult append_as_leader(const sim::ByteChain& records, LeaderEpoch epoch,
@@ -61,8 +72,10 @@ class Log : public std::enable_shared_from_this<Log> {
   bool update_high_watermark(Offset offset);
 
   // -1 if the epoch cache is empty.
-  LeaderEpoch latest_epoch() const;
-  std::optional<EpochEnd> end_offset_for_epoch(LeaderEpoch epoch) const;
+  LeaderEpoch latest_epoch() const { return epochs_.latest_epoch(); }
+  std::optional<EpochEnd> end_offset_for_epoch(LeaderEpoch epoch) const {
+    return epochs_.end_of(epoch, end_.offset);
+  }
   // BLOCKS.
   void assign_epoch(LeaderEpoch epoch, Offset start_offset);
 
@@ -70,7 +83,7 @@ class Log : public std::enable_shared_from_this<Log> {
   bool truncate_to(Offset offset);
   // BLOCKS.
   void truncate_fully_and_start_at(Offset offset);
-  // `offset` must not exceed the HW. True if the start moved.
+  // True if the start moved; an offset above the HW is refused.
   bool raise_start_offset(Offset offset, LogStartReason reason);
   // Retention by log start, size and time. Returns the number of segments deleted. BLOCKS.
   std::size_t delete_old_segments();
@@ -86,14 +99,50 @@ class Log : public std::enable_shared_from_this<Log> {
   void close();
 
  private:
-  // PRIVATE
+  friend class LogManager;
+
+  template <class Event>
+  void emit(const Event& event) {
+    if (!deleted_) context_.process().emit(event);
+  }
+  Timestamp now() const { return context_.process().wall_clock(); }
+
+  void load(const RecoveryHints& hints, bool created);
+  void save_topic_id();
+  void save_epochs();
+  void run_in_background_locked(void (Log::*job)());
+  void note_epochs_truncated(bool changed);
+
+  bool make_room(const AppendResult& append, Timestamp max_timestamp);
+  void write_batch(sim::Bytes bytes, bool as_leader);
+  void flush_if_enough_records();
+  void roll_at(Offset base);
+  void flush_segments(Offset end, bool including_segment_at_end);
+
+  Timestamp largest_timestamp(const Segment& segment) const;
+  void set_end(Offset offset);
+  bool set_high_watermark(const LogPosition& position);
+  template <class Predicate>
+  std::size_t delete_oldest_segments_while(Predicate is_expired);
+
+  LogContext& context_;
   PartitionId id_;
   std::shared_ptr<const TopicConfig> config_;
-  sim::Mutex mutex_;
+  // start_offset_ <= high_watermark_.offset <= end_.offset, and recovery_point_ <= end_.offset.
+  LogPosition end_;
+  mutable LogPosition high_watermark_;  // Its place in a segment is looked up on first use.
   Offset start_offset_;
   Offset recovery_point_;
-  LogPosition end_;
-  mutable LogPosition high_watermark_;
+  sim::Mutex mutex_;
+  sim::DirectoryRef directory_;
+  Segments segments_;
+  EpochCache epochs_;
+  ProducerState producers_;
+  Timestamp last_flush_;
+  std::uint32_t truncations_ = 0;
+  bool topic_id_unsaved_ = false;
+  bool epochs_unsaved_ = false;
+  bool deleted_ = false;
 };
 
 }  // namespace ksim

@@ -12,7 +12,7 @@ namespace ksim {
 // What the logs of one process share. It must outlive them.
 class LogContext {
  public:
-  // Called in a background fiber that met an I/O error, outside any catch block. It may end the process.
+  // Called in a background fiber that met an I/O error. It may end the process.
   using FailureHandler = std::function<void(const sim::IoError&)>;
 
   LogContext(sim::Process& process, sim::Disk& disk, FailureHandler on_failure,
@@ -21,6 +21,8 @@ class LogContext {
   sim::Process& process() const { return process_; }
   sim::Disk& disk() const { return disk_; }
   sim::Duration producer_id_expiration() const { return producer_id_expiration_; }
+
+  sim::Random& random() { return random_; }
 
   // Runs `task` soon, on one of a few fibers: Kafka's background threads.
   void run_in_background(std::function<void()> task);
@@ -34,6 +36,7 @@ class LogContext {
   sim::Disk& disk_;
   FailureHandler on_failure_;
   sim::Duration producer_id_expiration_;
+  sim::Random random_;
   std::deque<std::function<void()>> tasks_;
   int workers_ = 0;
 };

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "broker/log/log.hpp"
 #include "broker/log/log_context.hpp"
+#include "broker/log/offset_checkpoint.hpp"
 #include "broker/releases/settings.hpp"
 
 namespace ksim {
@@ -33,6 +33,9 @@ class LogManager {
   // Kafka does this on its first metadata image, after it has registered. BLOCKS.
   void load(const ConfigLookup& lookup);
 
+  // Called when retention has raised a log's start. It must not block.
+  void on_start_raised(std::function<void(PartitionId)> listener) { start_raised_ = std::move(listener); }
+
   // Also sets the log's config. A log of that name with another topic id is deleted first. BLOCKS.
   std::shared_ptr<Log> get_or_create(std::string_view topic, PartitionId id,
                                      std::shared_ptr<const TopicConfig> config);
@@ -53,8 +56,27 @@ class LogManager {
   void shutdown(BrokerEpoch broker_epoch);
 
  private:
-  // PRIVATE
+  void recover_logs(const ConfigLookup& lookup, bool clean_shutdown);
+  void start_tasks();
+  void apply_retention();
+  void repeat(sim::Duration delay, sim::Duration period, std::function<void()> task);
+  std::vector<std::shared_ptr<Log>> current_logs() const;
+  void forget_deleted_logs();
+
+  void checkpoint_high_watermarks();
+  void checkpoint_recovery_points();
+  void checkpoint_log_starts();
+
+  const BrokerConfig& config_;
+  LogContext context_;
+  sim::Directory& root_;
   std::optional<BrokerEpoch> clean_shutdown_epoch_;
+  LogsByName logs_;
+  OffsetCheckpoint high_watermarks_;
+  OffsetCheckpoint recovery_points_;
+  OffsetCheckpoint log_starts_;
+  std::function<void(PartitionId)> start_raised_;
+  bool running_ = false;
 };
 
 }  // namespace ksim

@@ -53,12 +53,6 @@ struct ReadResult {
   std::int64_t bytes = 0;
 };
 
-struct EpochEntry {
-  LeaderEpoch epoch;
-  Offset start_offset;
-  bool operator==(const EpochEntry&) const = default;
-};
-
 struct EpochEnd {
   LeaderEpoch epoch;
   Offset end_offset;

@@ -48,10 +48,13 @@ void Disk::power_loss(Keep keep) {
   UnsyncedDataLost lost;
   if (keep != Keep::all) {
     lost.metadata_changes = keep == Keep::none ? journal_.pending() : some_of(random_, journal_.pending());
+    const std::uint64_t last_survivor = journal_.newest() - lost.metadata_changes;
     journal_.crash(lost.metadata_changes);
     for (File& file : dirty_) {
       const std::uint64_t unsynced = file.size() - file.synced_size_;
-      const std::uint64_t cut = keep == Keep::none ? unsynced : some_of(random_, unsynced);
+      // A file's new length is metadata too, so it cannot outlive a change that was made before it.
+      const bool lose_all = keep == Keep::none || file.written_after_ > last_survivor;
+      const std::uint64_t cut = lose_all ? unsynced : some_of(random_, unsynced);
       file.content_.truncate(file.size() - cut);
       lost.bytes += cut;
       if (cut < unsynced && random_.one_in(2))
@@ -64,8 +67,10 @@ void Disk::power_loss(Keep keep) {
 }
 
 void Disk::wipe() {
+  const DiskWiped wiped{used_bytes()};
   flush_all();
   root_->entries_.clear();
+  simulation_.emit(host_, wiped);
 }
 
 void Disk::flip_bit(File& file, std::uint64_t bit) {
@@ -74,12 +79,28 @@ void Disk::flip_bit(File& file, std::uint64_t bit) {
   file.content_.copy_to(bit / 8, byte.span());
   *byte.data() ^= static_cast<std::uint8_t>(1U << (bit % 8));
   file.content_.overwrite(bit / 8, byte.freeze());
+  announce_damage(file);
 }
 
 void Disk::cut_bytes(File& file, std::uint64_t count) {
   journal_.commit_through(journal_.newest());
   file.content_.truncate(file.size() - std::min(count, file.size()));
   file.mark_synced(file.synced_size_);
+  announce_damage(file);
+}
+
+void Disk::remove_file(std::string_view path) {
+  journal_.commit_through(journal_.newest());
+  const auto [directory, name] = resolve(path);
+  if (directory && directory->exchange(name, nullptr)) simulation_.emit(host_, DiskDamaged{path});
+}
+
+void Disk::announce_damage(const File& damaged) {
+  std::string found;
+  walk([&](const std::string& path, const File& file) {
+    if (&file == &damaged) found = path;
+  });
+  simulation_.emit(host_, DiskDamaged{found});
 }
 
 }  // namespace ksim::sim

@@ -44,14 +44,19 @@ void Disk::walk(const std::function<void(const std::string&, const File&)>& visi
   walk_directory(*root_, "", visit);
 }
 
-FileRef Disk::find_file(std::string_view path) const {
+std::pair<DirectoryRef, std::string_view> Disk::resolve(std::string_view path) const {
   DirectoryRef directory = root_;
   for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/')) {
     directory = directory->find_directory(path.substr(0, slash));
-    if (!directory) return nullptr;
+    if (!directory) break;
     path.remove_prefix(slash + 1);
   }
-  return directory->find_file(path);
+  return {directory, path};
+}
+
+FileRef Disk::find_file(std::string_view path) const {
+  const auto [directory, name] = resolve(path);
+  return directory ? directory->find_file(name) : nullptr;
 }
 
 std::uint64_t Disk::used_bytes() const {
@@ -89,6 +94,7 @@ void Disk::wait_for_device(Duration latency) {
 
 void Disk::mark_dirty(File& file) {
   file.modified_ = simulation_.now();
+  file.written_after_ = journal_.newest();
   if (file.dirty_hook_.is_linked()) return;
   file.dirty_since_ = file.modified_;
   dirty_.push_back(file);

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sim/disk/file.hpp"
 #include "sim/disk/journal.hpp"
@@ -72,6 +73,8 @@ class Disk {
   // must lie inside it; a cut of more bytes than there are empties the file.
   void flip_bit(File& file, std::uint64_t bit);
   void cut_bytes(File& file, std::uint64_t count);
+  // A missing file is no error.
+  void remove_file(std::string_view path);
 
   // Visits every file in name order, with its path, such as "orders-0/partition.metadata".
   void walk(const std::function<void(const std::string& path, const File& file)>& visit) const;
@@ -86,6 +89,9 @@ class Disk {
       boost::intrusive::list<File, boost::intrusive::member_hook<File, File::DirtyHook, &File::dirty_hook_>,
                              boost::intrusive::constant_time_size<false>>;
 
+  // The directory that holds the file, or null, and the file's own name.
+  std::pair<DirectoryRef, std::string_view> resolve(std::string_view path) const;
+
   // False for a dead process, whose changes are ignored.
   bool admit_change(std::uint64_t growth);
   void reserve_space(std::uint64_t growth);
@@ -97,6 +103,7 @@ class Disk {
   void sync_journal();
   void write_back();
   void schedule_writeback();
+  void announce_damage(const File& damaged);
 
   Simulation& simulation_;
   HostId host_;

@@ -16,6 +16,17 @@ struct UnsyncedDataLost {
 };
 KSIM_EVENT(UnsyncedDataLost, bytes, metadata_changes)
 
+struct DiskWiped {
+  std::uint64_t bytes = 0;
+};
+KSIM_EVENT(DiskWiped, bytes)
+
+/// A file had a bit flipped, was cut, or was removed.
+struct DiskDamaged {
+  std::string_view path;
+};
+KSIM_EVENT(DiskDamaged, path)
+
 /// Just before the IoError is thrown.
 struct DiskErrorRaised {
   std::string_view cause;

@@ -78,6 +78,7 @@ class File : public Inode {
 
   FileContent content_;
   std::uint64_t synced_size_ = 0;
+  std::uint64_t written_after_ = 0;  // The newest journal record at the time of the last append.
   Time modified_;
   Time dirty_since_;
   DirtyHook dirty_hook_;

@@ -47,9 +47,10 @@ Bytes FileContent::read(std::uint64_t position, std::size_t length) const {
   return copy.freeze();
 }
 
-ByteSpan FileContent::peek(std::uint64_t position, std::size_t length) const {
-  const auto run = run_at(position);
-  return run.first(length <= run.size() ? length : 0);
+Bytes FileContent::read_extent(std::uint64_t position) const {
+  if (position >= sealed_size()) return Bytes::copy_of(run_at(position));
+  const Extent& extent = extents_[extent_at(position)];
+  return extent.bytes.slice(position - extent.begin(), extent.end - position);
 }
 
 void FileContent::copy_to(std::uint64_t position, std::span<std::uint8_t> target) const {
@@ -65,7 +66,7 @@ void FileContent::copy_to(std::uint64_t position, std::span<std::uint8_t> target
 std::vector<Bytes> FileContent::extents_from(std::uint64_t position) const {
   std::vector<Bytes> extents;
   while (position < size()) {
-    extents.push_back(read(position, run_at(position).size()));
+    extents.push_back(read_extent(position));
     position += extents.back().size();
   }
   return extents;

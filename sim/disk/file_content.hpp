@@ -24,8 +24,8 @@ class FileContent {
 
   // Shares the buffer when the range lies inside one extent, and copies otherwise.
   Bytes read(std::uint64_t position, std::size_t length) const;
-  // The same bytes without touching a reference count; empty if they are not contiguous in memory.
-  ByteSpan peek(std::uint64_t position, std::size_t length) const;
+  // As much from `position` on as one extent holds.
+  Bytes read_extent(std::uint64_t position) const;
   void copy_to(std::uint64_t position, std::span<std::uint8_t> target) const;
   // Everything from `position` on, sharing the buffers.
   std::vector<Bytes> extents_from(std::uint64_t position) const;

@@ -1,0 +1,55 @@
+#include "broker/log/offset_checkpoint.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <mutex>
+#include <utility>
+
+#include "broker/log/checkpoint_file.hpp"
+
+namespace ksim {
+
+OffsetCheckpoint::Offsets OffsetCheckpoint::read() const {
+  Offsets offsets;
+  read_checkpoint(directory_, name_, [&](std::span<const std::string_view> fields) {
+    if (fields.size() != 3) return false;
+    const auto index = parse_decimal<std::int32_t>(fields[1]);
+    const auto offset = parse_decimal<std::int64_t>(fields[2]);
+    if (index && offset) offsets[{std::string(fields[0]), *index}] = Offset{*offset};
+    return index && offset;
+  });
+  return offsets;
+}
+
+void OffsetCheckpoint::write(const LogsByName& logs, Offset (*offset_of)(const Log&)) {
+  const std::lock_guard lock(mutex_);
+  if (refresh_entries(logs, offset_of) || content_.empty()) content_ = format(logs);
+  replace_file(directory_, name_, content_);
+}
+
+bool OffsetCheckpoint::refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&)) {
+  bool changed = entries_.size() != logs.size();
+  entries_.resize(logs.size());
+  auto entry = entries_.begin();
+  for (const auto& [name, log] : logs) {
+    const Entry current{log->id(), offset_of(*log)};
+    changed |= std::exchange(*entry++, current) != current;
+  }
+  return changed;
+}
+
+sim::Bytes OffsetCheckpoint::format(const LogsByName& logs) const {
+  fmt::memory_buffer lines;
+  std::size_t count = 0;
+  auto entry = entries_.begin();
+  for (const auto& [name, log] : logs) {
+    const Offset offset = entry++->offset;
+    if (!offset.valid()) continue;
+    fmt::format_to(fmt::appender(lines), FMT_COMPILE("{} {} {}\n"), name.topic, name.index, offset.value);
+    ++count;
+  }
+  return format_checkpoint(count, {lines.data(), lines.size()});
+}
+
+}  // namespace ksim

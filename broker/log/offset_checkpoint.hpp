@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "broker/log/file_names.hpp"
+#include "broker/log/log.hpp"
+
+namespace ksim {
+
+using LogsByName = std::map<LogName, std::shared_ptr<Log>>;
+
+// A file in the log directory with one offset for each log.
+class OffsetCheckpoint {
+ public:
+  using Offsets = std::map<LogName, Offset>;
+
+  OffsetCheckpoint(sim::Process& process, sim::Directory& directory, std::string_view name)
+      : directory_(directory), name_(name), mutex_(process) {}
+
+  // Throws sim::IoError if the file is malformed.
+  Offsets read() const;
+  // Leaves out the logs whose offset is -1. Waits for fsync.
+  void write(const LogsByName& logs, Offset (*offset_of)(const Log&));
+
+ private:
+  struct Entry {
+    PartitionId partition;
+    Offset offset;
+    bool operator==(const Entry&) const = default;
+  };
+
+  bool refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&));
+  sim::Bytes format(const LogsByName& logs) const;
+
+  sim::Directory& directory_;
+  std::string_view name_;
+  sim::Mutex mutex_;
+  // What was written last, so that an idle broker need not format it again.
+  std::vector<Entry> entries_;
+  sim::Bytes content_;
+};
+
+}  // namespace ksim
