@@ -98,7 +98,7 @@ def find(name: str) -> Path:
 def load(path: Path, defaults: Document) -> list[Scenario]:
     """The scenario itself, then its variants. `defaults` says which settings belong to whom."""
     try:
-        document = yaml.safe_load(path.read_text())
+        document = yaml.load(path.read_text(), yaml.CSafeLoader)
     except yaml.YAMLError as error:
         raise HarnessError(f"{path}: {error}") from error
     if not isinstance(document, dict) or not {"topics", "steps"} <= document.keys():
