@@ -15,6 +15,11 @@ using State = BrokerLifecycle::State;
 
 constexpr sim::Duration controlled_shutdown_timeout = std::chrono::minutes(5);
 
+// What a real broker has left to do once it has applied its first metadata. This decides a race: whether the
+// controller hears of a wiped broker's new directory before it unfences that broker, as it mostly does.
+constexpr sim::Duration min_start_up_work = std::chrono::milliseconds(50);
+constexpr sim::Duration max_start_up_work = std::chrono::milliseconds(300);
+
 CreateTopicsResponse timed_out(const CreateTopicsRequest& request) {
   CreateTopicsResponse response;
   for (const auto& topic : request.topics) {
@@ -70,6 +75,9 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
 
   bool wait_until_caught_up() override {
     changed_.wait([this] { return (reached(State::recovering) && published_) || reached(State::stopped); });
+    sim::Random random = context_.process.random("start-up");
+    changed_.wait_until(first_published_at_ + random.between(min_start_up_work, max_start_up_work),
+                        [this] { return reached(State::stopped); });
     return !reached(State::stopped);
   }
 
@@ -156,7 +164,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
     publishing_ = true;
     listener_.on_metadata(image(), delta);
     publishing_ = false;
-    published_ = true;
+    if (!std::exchange(published_, true)) first_published_at_ = context_.process.now();
     assigner_.check(delta.partitions);
     changed_.notify();
   }
@@ -174,6 +182,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
   Forwarder forwarder_;
   ProducerIdSource producer_ids_;
   MetadataDelta delta_;
+  sim::Time first_published_at_;
   bool published_ = false;
   bool publishing_ = false;
   bool shut_down_ = false;
