@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/cli/command_line.hpp"
+#include "scenarios/plan/yaml.hpp"
+
+namespace ksim::cli {
+
+// Both ends are included.
+struct SeedRange {
+  uint64_t first = 0;
+  uint64_t last = 0;
+};
+
+struct Arguments {
+  using Command = ExitStatus (*)(const Arguments&, const Console&);
+
+  Command command = nullptr;  // null if help or the version was asked for, and has been printed
+  std::vector<std::string> inputs;
+  plan::Overrides overrides;
+  std::optional<SeedRange> seeds;
+  bool json = false;
+  bool full_timeline = false;
+  std::string trace_file;
+  std::string junit_file;
+  std::string export_directory;
+};
+
+// Throws UsageError.
+Arguments parse_arguments(const std::vector<std::string>& words, const Console& console);
+
+}  // namespace ksim::cli
