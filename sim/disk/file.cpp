@@ -88,9 +88,9 @@ DirectoryRef Directory::open_or_create_directory(std::string_view name) {
 
 void Directory::rename(std::string_view from, std::string_view to) {
   if (!disk_.admit_change(0)) return;
-  auto inode = find(from);
+  const auto inode = find(from);
   if (!inode) disk_.fail("No such file or directory");
-  if (from != to) link(to, std::move(inode), from);
+  if (from != to) link(to, inode, from);
 }
 
 void Directory::remove(std::string_view name) {
@@ -114,7 +114,8 @@ std::shared_ptr<Inode> Directory::exchange(std::string_view name, std::shared_pt
   return inode;
 }
 
-void Directory::link(std::string_view name, std::shared_ptr<Inode> inode, std::string_view moved_from) {
+void Directory::link(std::string_view name, const std::shared_ptr<Inode>& inode,
+                     std::string_view moved_from) {
   if (!disk_.admit_change(0)) return;
   // The names are copied first, because the views may point into entries that are about to go.
   Journal::EntryChange change{std::static_pointer_cast<Directory>(shared_from_this()), std::string(name),

@@ -115,7 +115,7 @@ class Directory : public Inode {
   std::shared_ptr<Inode> find(std::string_view name) const;
   // Points `name` at `inode`, or at nothing if that is null. Returns what it pointed at.
   std::shared_ptr<Inode> exchange(std::string_view name, std::shared_ptr<Inode> inode);
-  void link(std::string_view name, std::shared_ptr<Inode> inode, std::string_view moved_from = {});
+  void link(std::string_view name, const std::shared_ptr<Inode>& inode, std::string_view moved_from = {});
 
   Entries entries_;
 };

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -266,13 +267,9 @@ TEST_F(DiskTest, AFailingDiskThrows) {
 }
 
 TEST_F(DiskTest, AKilledProcessKeepsItsPageCacheButWritesNoMore) {
-  struct Tidy {
-    Machine& machine;
-    ~Tidy() { machine.write("file", " and goodbye"); }
-  };
   run([&] {
     write("file", "hello");
-    const Tidy tidy{*this};
+    const std::shared_ptr<void> on_unwind(nullptr, [&](void*) { write("file", " and goodbye"); });
     simulation.sleep(1h);
   });
   host.process()->kill();
