@@ -241,7 +241,7 @@ TEST(ProducerIdempotence, DecidesWhetherARetryReorders) {
       rig.refuse_produce(ErrorCode::not_enough_replicas, 1);
       for (const std::string& value : numbers(3)) {
         rig.producer->send(rig.orders, {.value = value});
-        rig.client.sleep(1ms);
+        rig.client.sleep(100us);
       }
       rig.producer->flush();
     });
@@ -370,8 +370,8 @@ TEST_F(ProducerTest, ClosesIdleConnectionsAndForgetsIdleTopics) {
     EXPECT_TRUE(requests<MetadataRequest>().back().topics->empty());
     EXPECT_EQ(send("v").offset, Offset(1));
   });
-  // Two at first, and one for the metadata request that follows each close.
-  EXPECT_THAT(arrivals(ApiKey::api_versions).size(), between(9, 10));
+  // Each close asks for metadata: at 4 minutes over the other connection, at 8, 12, ... 28 over a new one.
+  EXPECT_THAT(arrivals(ApiKey::api_versions), SizeIs(2 + 6));
 }
 
 TEST(ProducerBootstrap, ReturnsToItsAddressWhenEveryKnownBrokerIsGone) {
