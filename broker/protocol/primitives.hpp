@@ -49,7 +49,8 @@ constexpr int64_t from_zigzag(uint64_t value) {
 inline constexpr size_t max_varint_size = 10;
 
 constexpr size_t unsigned_varint_size(uint64_t value) {
-  return value < 0x80 ? 1 : (static_cast<size_t>(std::bit_width(value)) + 6) / 7;
+  if (value < 0x4000) return value < 0x80 ? 1 : 2;
+  return (static_cast<size_t>(std::bit_width(value)) + 6) / 7;
 }
 
 constexpr size_t varint_size(int64_t value) { return unsigned_varint_size(to_zigzag(value)); }
@@ -64,9 +65,13 @@ inline char* write_unsigned_varint(char* to, uint64_t value) {
 inline char* write_varint(char* to, int64_t value) { return write_unsigned_varint(to, to_zigzag(value)); }
 
 // The readers advance `from`, and fail if the number does not end before `end` or is too long.
-inline bool read_unsigned_varint(const char*& from, const char* end, uint64_t& value) {
-  value = 0;
-  for (unsigned shift = 0; from != end && shift < 64; shift += 7) {
+[[gnu::always_inline]] inline bool read_unsigned_varint(const char*& from, const char* end, uint64_t& value) {
+  if (from == end) return false;
+  value = static_cast<uint8_t>(*from++);
+  if (value < 0x80) [[likely]]
+    return true;
+  value &= 0x7f;
+  for (unsigned shift = 7; from != end && shift < 64; shift += 7) {
     const auto byte = static_cast<uint8_t>(*from++);
     value |= static_cast<uint64_t>(byte & 0x7f) << shift;
     if (byte < 0x80) return true;
@@ -74,7 +79,7 @@ inline bool read_unsigned_varint(const char*& from, const char* end, uint64_t& v
   return false;
 }
 
-inline bool read_varint(const char*& from, const char* end, int64_t& value) {
+[[gnu::always_inline]] inline bool read_varint(const char*& from, const char* end, int64_t& value) {
   uint64_t zigzag = 0;
   const bool ok = read_unsigned_varint(from, end, zigzag);
   value = from_zigzag(zigzag);

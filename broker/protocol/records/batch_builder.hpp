@@ -42,12 +42,14 @@ class BatchBuilder {
     base_timestamp_ = max_timestamp_ = no_timestamp;
   }
 
-  void append(Timestamp timestamp, NullableBytes key, NullableBytes value, Headers headers = {}) {
+  [[gnu::flatten]] void append(Timestamp timestamp, NullableBytes key, NullableBytes value,
+                               Headers headers = {}) {
     write(body_size(timestamp, key, value, headers), timestamp, key, value, headers);
   }
 
   // Appends only if has_room_for() holds.
-  bool try_append(Timestamp timestamp, NullableBytes key, NullableBytes value, Headers headers = {}) {
+  [[gnu::flatten]] bool try_append(Timestamp timestamp, NullableBytes key, NullableBytes value,
+                                   Headers headers = {}) {
     const size_t body = body_size(timestamp, key, value, headers);
     if (!fits(body)) return false;
     write(body, timestamp, key, value, headers);

@@ -55,7 +55,7 @@ class RecordReader {
   RecordReader& operator=(const RecordReader&) = delete;
 
   // False after the last record, or at an error.
-  bool next(RecordView& record) {
+  [[gnu::always_inline]] bool next(RecordView& record) {
     if (remaining_ <= 0 || next_ == end_) {
       return stop(remaining_ == 0 && next_ == end_ ? BatchError::none : BatchError::wrong_record_count);
     }
@@ -71,10 +71,10 @@ class RecordReader {
     bool valid;
 
     const RecordView& operator*() const { return record; }
-    void operator++() { valid = reader->next(record); }
+    [[gnu::always_inline]] void operator++() { valid = reader->next(record); }
     bool operator==(std::default_sentinel_t) const { return !valid; }
   };
-  Iterator begin() {
+  [[gnu::always_inline]] Iterator begin() {
     Iterator first{this, {}, false};
     ++first;
     return first;
@@ -84,7 +84,7 @@ class RecordReader {
  private:
   friend struct RecordView;
 
-  static bool read_bytes(const char*& from, const char* end, NullableBytes& bytes) {
+  [[gnu::always_inline]] static bool read_bytes(const char*& from, const char* end, NullableBytes& bytes) {
     int64_t size = 0;
     if (!read_varint(from, end, size) || size > end - from) return false;
     if (size < 0) {
@@ -98,7 +98,7 @@ class RecordReader {
   static bool read_header(const char*& from, const char* end, RecordHeader& header);
   static bool are_headers(const char* from, const char* end, int64_t count);
 
-  bool parse(RecordView& record) {
+  [[gnu::always_inline]] bool parse(RecordView& record) {
     const char* from = next_;
     int64_t size = 0;
     if (!read_varint(from, end_, size) || size < 1 || size > end_ - from) return false;
