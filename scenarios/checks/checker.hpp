@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "broker/protocol/ids.hpp"
 #include "reports/result.hpp"
@@ -42,7 +42,8 @@ class Checker {
   void on_change(std::function<void()> listener);
 
   /// The one check that the caller decides. `partition` may be empty.
-  void report_no_convergence(std::string partition, std::string cause);
+  void report_no_convergence(std::string_view partition, std::string cause,
+                             FindingClass kind = FindingClass::violation);
   /// Has any check been violated so far?
   bool violated() const;
 

@@ -172,7 +172,7 @@ class ClusterView {
     return index < last_topic_->size() ? (*last_topic_)[index] : nullptr;
   }
   PartitionView& partition_numbered(std::uint32_t number) { return partitions_[number]; }
-  void count_sends_in_progress(std::int64_t change) { sends_in_progress_ += change; }
+  void set_sends_in_progress(std::int64_t records) { sends_in_progress_ = records; }
 
   void apply(const TopicCreated& event);
   /// Returns the topic's partitions.

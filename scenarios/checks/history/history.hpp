@@ -1,0 +1,196 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scenarios/checks/checker.hpp"
+#include "scenarios/checks/cluster_view.hpp"
+#include "scenarios/checks/history/findings.hpp"
+#include "scenarios/checks/history/record_set.hpp"
+#include "scenarios/checks/history/sends.hpp"
+#include "scenarios/checks/history/stint.hpp"
+
+// All that the checks remember. It comes from events and disk bytes, never from a broker's memory.
+namespace ksim::checks {
+
+/// Where somebody who goes through a log in order was last.
+struct Cursor {
+  std::optional<StintId> stint;
+  std::size_t batch = 0;
+};
+
+struct DiskFault {
+  enum class Kind : std::uint8_t { power_loss, wipe, damage };
+
+  Kind kind = Kind::power_loss;
+  sim::Time at;
+  /// The broker was running or had stopped cleanly, so no unclean restart gives the damage away.
+  bool unannounced = false;
+  /// The replica was in the ISR or ELR at the time.
+  bool was_candidate = false;
+  /// The running replica has since been let into the ISR.
+  bool readmitted = false;
+
+  bool operator==(const DiskFault&) const = default;
+};
+
+struct Replica {
+  explicit Replica(ReplicaView& observed) : view(observed) {}
+
+  ReplicaView& view;
+  /// The records that it holds intact, from its log start on.
+  RecordSet log;
+  Cursor cursor;
+  /// The stint that it is writing as leader.
+  std::optional<StintId> writing;
+  /// It is in the controller's ISR or ELR.
+  bool candidate = false;
+  /// The follower that it, as leader, has asked the controller to add.
+  BrokerId proposed;
+  /// The leader epoch that it was in when its log start last moved.
+  LeaderEpoch log_start_epoch;
+  /// The fault to blame for whatever turns out to be missing when the log is next opened.
+  std::optional<DiskFault> fault;
+  /// An older one, whose traces are still on the disk for a later recovery to trip over.
+  std::optional<DiskFault> latent_fault;
+  /// What faults took from its disk, and it has not fetched again.
+  Annotated<DiskFault> dropped;
+  /// Committed records that it lacks as a candidate, already judged.
+  Annotated<Verdict> gaps;
+
+  int id() const { return view.broker.value; }
+  const std::optional<DiskFault>& fault_to_blame() const { return fault ? fault : latent_fault; }
+};
+
+/// One leader epoch that had a leader.
+struct Term {
+  LeaderEpoch epoch;
+  BrokerId leader;
+  Election election = Election::none;
+  sim::Time elected_at;
+  /// The leader's LEO on taking office; invalid if it never did.
+  Offset start;
+
+  bool unclean() const { return election == Election::unclean || election == Election::last_known_leader; }
+};
+
+/// One consumer's dealings with one partition, over all its restarts.
+struct Reader {
+  sim::HostId host;
+  ConsumerView* view = nullptr;
+  Offset position;
+  Cursor cursor;
+  RecordSet read;
+  RecordSet skipped;
+  std::int64_t vanished = 0;
+};
+
+/// How far one producer process has got in the committed log.
+struct ProducerProgress {
+  sim::HostId host;
+  std::uint32_t incarnation = 0;
+  /// Its latest send so far, and where that is stored.
+  std::int64_t order = -1;
+  Run run;
+  ProducerEpoch epoch;
+};
+
+struct DeliveryProgress {
+  std::vector<ProducerProgress> producers;
+  std::size_t batch = 0;
+};
+
+struct Partition {
+  explicit Partition(PartitionView& observed) : view(observed) {}
+
+  PartitionView& view;
+  std::vector<Replica> replicas;
+  std::vector<StintId> stints;
+  sim::SmallVector<Term, 1> terms;
+
+  /// The newest epoch in which a leader took office or was elected uncleanly. Older leaders are zombies.
+  LeaderEpoch head_epoch;
+  BrokerId head;
+
+  /// What a leader's HW has passed or acks=all has acknowledged, less what has been written off.
+  RecordSet committed;
+  /// What retention, DeleteRecords or the topic's deletion has removed from some replica.
+  RecordSet deleted;
+  /// Once committed, but a later leader did without them. They return if a leader commits them again.
+  Annotated<Verdict> written_off;
+
+  std::vector<Reader> readers;
+  DeliveryProgress delivery;
+  /// Producer processes, as host and incarnation, that had records written off with Kafka's permission.
+  std::vector<std::pair<sim::HostId, std::uint32_t>> bereaved;
+  /// Stored checksums of batches that damage has made unrecognisable.
+  std::vector<std::uint32_t> garbled;
+
+  Replica* replica(BrokerId broker) {
+    for (Replica& candidate : replicas) {
+      if (candidate.view.broker == broker) return &candidate;
+    }
+    return nullptr;
+  }
+  /// The committed records that every candidate for leadership must hold.
+  RecordSet required() const { return committed - deleted; }
+  /// Those of the records that the newest leader does not hold.
+  RecordSet absent_from_head(const RecordSet& records);
+  /// Null if there was none.
+  const Term* unclean_election_after(LeaderEpoch epoch) const;
+};
+
+struct BrokerHost {
+  const sim::Disk* disk = nullptr;
+  bool stopped_cleanly = false;
+};
+
+struct History {
+  History(sim::Simulation& world, Promises made) : simulation(world), promises(made) {}
+
+  sim::Simulation& simulation;
+  Promises promises;
+  ClusterView view;
+  Findings findings;
+  Sends sends;
+  std::vector<Stint> stints;
+  std::deque<Partition> partitions;  // In step with the view's.
+  std::vector<BrokerHost> hosts;     // By host.
+  /// The controller has lost committed metadata, so its decisions need not follow from earlier ones.
+  bool metadata_lost = false;
+
+  /// The stored records of which `batch` is a copy, if any leader wrote it.
+  std::optional<Run> recognise(const Partition& partition, BatchView batch, Cursor& cursor) const {
+    if (cursor.stint && stints[*cursor.stint].wrote(batch, cursor.batch)) {
+      return Run{*cursor.stint, batch.base_offset(), batch.next_offset()};
+    }
+    return search_stints(partition, batch, cursor);
+  }
+
+  Verdict violation(std::string cause) const {
+    return {FindingClass::violation, simulation.now(), std::move(cause)};
+  }
+  Verdict permitted(std::string cause) const {
+    return {FindingClass::permitted, simulation.now(), std::move(cause)};
+  }
+  void report(Check check, const Partition& partition, Verdict verdict, const RecordSet& records = {}) {
+    findings.add(check, partition.view.name, std::move(verdict), records);
+  }
+
+  const sim::Disk& disk_of(const Replica& replica) const;
+  const std::string& name_of(sim::HostId host) const;
+  /// "a power loss at 9.210s".
+  std::string describe(const DiskFault& fault) const;
+  /// "broker 2 won an unclean election at 9.210s (epoch 3)".
+  std::string describe(const Term& term) const;
+
+ private:
+  std::optional<Run> search_stints(const Partition& partition, BatchView batch, Cursor& cursor) const;
+};
+
+}  // namespace ksim::checks
