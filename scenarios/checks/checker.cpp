@@ -125,7 +125,13 @@ class Checker::Observer {
   }
 
   void on(const sim::Stamp& stamp, const BrokerServing& /*event*/) {
-    if (BrokerView* broker = history.view.broker_on(stamp.host)) broker->serving = broker->running;
+    BrokerView* broker = history.view.broker_on(stamp.host);
+    if (broker == nullptr) return;
+    broker->serving = broker->running;
+    for (const std::uint32_t number : broker->partitions) {
+      checks::Partition& partition = history.partitions[number];
+      checks::set_to_work(history, partition, *partition.replica(broker->id));
+    }
   }
 
   void on(const sim::Stamp& stamp, const sim::ProcessStarted& /*event*/) {

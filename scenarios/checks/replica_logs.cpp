@@ -57,7 +57,7 @@ void replace_log(Replica& replica, RecordSet held) {
 }
 
 bool outlived_producer_state(const History& history, const Replica& leader, BatchView batch) {
-  const sim::Host& host = history.simulation.host(history.view.broker(leader.view.broker)->host);
+  const sim::Host& host = history.simulation.host(leader.broker.host);
   return host.wall_clock() - batch.max_timestamp() >= sim::to_millis(history.promises.producer_id_expiration);
 }
 
@@ -153,7 +153,7 @@ void follow(History& history, Partition& partition, Replica& replica, const High
   ReplicaView& state = replica.view;
   const Offset before = std::exchange(state.hw, event.high_watermark);
   check_hw(history, partition, replica, before);
-  if (state.leads() && state.active && state.hw > before)
+  if (state.leads() && replica.at_work() && state.hw > before)
     commit_offsets(history, partition, replica, before, state.hw);
 }
 
@@ -186,6 +186,7 @@ void follow(History& /*history*/, Partition& /*partition*/, Replica& replica, co
 
 void follow_fault(History& history, Partition& partition, Replica& replica, DiskFault fault) {
   if (!replica.view.has_log) return;
+  fault.registration = replica.broker.registration.epoch;
   fault.was_candidate = replica.candidate;
   if (replica.fault && replica.fault->kind == DiskFault::Kind::damage) replica.latent_fault = replica.fault;
   replica.fault = fault;

@@ -20,8 +20,10 @@ void begin_term(History& history, Partition& partition, const PartitionCommitted
 
 void admit(History& history, Partition& partition, Replica& replica) {
   replica.gaps = {};
-  // One that is down cannot be asked; what it has lost, it lost as a member of the leader's maximal ISR.
-  for (auto& [records, fault] : replica.dropped) fault.readmitted = replica.view.active;
+  // Unless it has come back meanwhile, it lost its records as a member of the leader's maximal ISR.
+  for (auto& [records, fault] : replica.dropped) {
+    fault.readmitted = replica.at_work() || fault.registration != replica.broker.registration.epoch;
+  }
   check_completeness(history, partition, replica, Occasion::admitted);
 }
 
@@ -44,7 +46,9 @@ void follow(History& history, Partition& partition, const PartitionCommitted& ev
   history.view.apply(partition.view, event);
   if (partition.replicas.empty()) {
     partition.replicas.reserve(partition.view.replicas.size());
-    for (ReplicaView& replica : partition.view.replicas) partition.replicas.emplace_back(replica);
+    for (ReplicaView& replica : partition.view.replicas) {
+      partition.replicas.emplace_back(replica, *history.view.broker(replica.broker));
+    }
   }
   if (new_epoch && event.leader.valid()) begin_term(history, partition, event);
 
@@ -62,7 +66,7 @@ void follow(History& history, Partition& partition, Replica& replica, const Repl
   const bool new_role = !state.active || event.leader_epoch != state.applied.leader_epoch ||
                         event.leader != state.applied.leader;
   if (event.partition_epoch != state.applied.partition_epoch) replica.proposed = {};
-  state.active = history.view.broker(state.broker)->running;
+  state.active = replica.broker.running;
   state.applied = {.leader = event.leader,
                    .leader_epoch = event.leader_epoch,
                    .partition_epoch = event.partition_epoch,
@@ -70,7 +74,12 @@ void follow(History& history, Partition& partition, Replica& replica, const Repl
                    .isr = {event.isr.begin(), event.isr.end()}};
   if (!new_role) return;
   replica.writing.reset();
-  if (state.leads()) {
+  set_to_work(history, partition, replica);
+}
+
+void set_to_work(History& history, Partition& partition, Replica& replica) {
+  if (!replica.at_work()) return;
+  if (replica.view.leads()) {
     take_office(history, partition, replica);
   } else {
     check_completeness(history, partition, replica, Occasion::other);

@@ -15,4 +15,7 @@ void follow(History& history, Partition& partition, Replica& replica, const IsrP
 void follow(History& history, Partition& partition, Replica& replica, const FollowerReconciled& event);
 void follow(History& history, Partition& partition, Replica& replica, const FollowerLogStartReported& event);
 
+/// The replica has a new role, or its broker has begun to serve.
+void set_to_work(History& history, Partition& partition, Replica& replica);
+
 }  // namespace ksim::checks

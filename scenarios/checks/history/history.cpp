@@ -19,10 +19,6 @@ const Term* Partition::unclean_election_after(LeaderEpoch epoch) const {
   return earliest;
 }
 
-const sim::Disk& History::disk_of(const Replica& replica) const {
-  return *hosts[view.broker(replica.view.broker)->host.value].disk;
-}
-
 const std::string& History::name_of(sim::HostId host) const { return simulation.host(host).name(); }
 
 std::string History::describe(const DiskFault& fault) const {

@@ -31,18 +31,21 @@ struct DiskFault {
   sim::Time at;
   /// The broker was running or had stopped cleanly, so no unclean restart gives the damage away.
   bool unannounced = false;
+  /// The broker's registration at the time.
+  BrokerEpoch registration;
   /// The replica was in the ISR or ELR at the time.
   bool was_candidate = false;
-  /// The running replica has since been let into the ISR.
+  /// The replica has since come back, and been let into the ISR.
   bool readmitted = false;
 
   bool operator==(const DiskFault&) const = default;
 };
 
 struct Replica {
-  explicit Replica(ReplicaView& observed) : view(observed) {}
+  Replica(ReplicaView& observed, const BrokerView& host) : view(observed), broker(host) {}
 
   ReplicaView& view;
+  const BrokerView& broker;
   /// The records that it holds intact, from its log start on.
   RecordSet log;
   Cursor cursor;
@@ -64,6 +67,8 @@ struct Replica {
   Annotated<Verdict> gaps;
 
   int id() const { return view.broker.value; }
+  /// A restarted broker takes on its old roles before it has registered again, but nobody can reach it yet.
+  bool at_work() const { return view.active && broker.serving; }
   const std::optional<DiskFault>& fault_to_blame() const { return fault ? fault : latent_fault; }
 };
 
@@ -182,7 +187,7 @@ struct History {
     findings.add(check, partition.view.name, std::move(verdict), records);
   }
 
-  const sim::Disk& disk_of(const Replica& replica) const;
+  const sim::Disk& disk_of(const Replica& replica) const { return *hosts[replica.broker.host.value].disk; }
   const std::string& name_of(sim::HostId host) const;
   /// "a power loss at 9.210s".
   std::string describe(const DiskFault& fault) const;

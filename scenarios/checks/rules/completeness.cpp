@@ -31,8 +31,7 @@ Verdict judge_disk_loss(const History& history, const Partition& partition, cons
   if (fault.readmitted) return judge_readmission(history, replica, records, fault);
   const std::string loss = fmt::format("broker {} lost them to {} while in the {}", replica.id(),
                                        history.describe(fault), set_of(partition, replica));
-  if (!replica.view.active)
-    return history.permitted(loss + ", and no other replica that could lead has them");
+  if (!replica.at_work()) return history.permitted(loss + ", and no other replica that could lead has them");
   if (!history.promises.eligible_leader_replicas) {
     return history.permitted(loss + ", and without ELR the controller does not ask how a broker stopped");
   }
@@ -178,7 +177,7 @@ void commit_acknowledged(History& history, Partition& partition, Run run) {
 void check_completeness(History& history, Partition& partition, Replica& replica, Occasion occasion) {
   const ReplicaView& state = replica.view;
   const bool is_head = state.leads() && state.applied.leader_epoch == partition.head_epoch;
-  if (!state.active || !(replica.candidate || is_head)) return;
+  if (!replica.at_work() || !(replica.candidate || is_head)) return;
   const RecordSet missing = partition.required() - replica.log;
   if (missing.empty()) return;
   judge_gaps(history, partition, replica, missing, occasion);
@@ -202,7 +201,7 @@ RecordSet check_final_leader(History& history, Partition& partition, Replica& le
   RecordSet missing = partition.required() - leader.log;
   RecordSet out_of_reach;
   for (const Replica& other : partition.replicas) {
-    if (!leader.view.active && other.candidate) out_of_reach += missing & other.log;
+    if (!leader.at_work() && other.candidate) out_of_reach += missing & other.log;
   }
   missing -= out_of_reach;
   judge_gaps(history, partition, leader, missing, Occasion::other);

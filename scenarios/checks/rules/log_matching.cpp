@@ -12,7 +12,7 @@ const Replica* leader_of(Partition& partition, const Replica& follower) {
   const Roles& believed = follower.view.applied;
   const Replica* leader = partition.replica(believed.leader);
   const bool in_office =
-      leader != nullptr && leader->view.active && leader->view.applied.leader_epoch == believed.leader_epoch;
+      leader != nullptr && leader->at_work() && leader->view.applied.leader_epoch == believed.leader_epoch;
   return in_office ? leader : nullptr;
 }
 

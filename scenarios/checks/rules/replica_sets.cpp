@@ -44,8 +44,7 @@ std::optional<std::string> flaw_of_fencing(const History& history, const Roles& 
     return std::nullopt;
   }
   for (const BrokerId member : roles.isr) {
-    const BrokerView* broker = history.view.broker(member);
-    if (broker != nullptr && broker->registration.fenced) {
+    if (history.view.broker(member)->registration.fenced) {
       return fmt::format("broker {} is in the ISR though fenced", member.value);
     }
   }
@@ -69,7 +68,7 @@ void check_replica_sets(History& history, Partition& partition) {
 void check_leader_expects(History& history, Partition& partition, const Replica& newcomer) {
   const Roles& roles = partition.view.roles;
   const Replica* leader = partition.replica(roles.leader);
-  if (leader == nullptr || !leader->view.active || leader->view.applied.leader_epoch != roles.leader_epoch)
+  if (leader == nullptr || !leader->at_work() || leader->view.applied.leader_epoch != roles.leader_epoch)
     return;
   if (leader->proposed == newcomer.view.broker || contains(leader->view.applied.isr, newcomer.view.broker))
     return;

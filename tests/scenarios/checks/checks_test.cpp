@@ -178,6 +178,17 @@ TEST(IsrCompleteness, ADeadMemberIsNotAskedAndARemovedOneMayLackAnything) {
   EXPECT_THAT(stage.findings(), IsEmpty());
 }
 
+TEST(LeaderCompleteness, ARestartedLeaderIsNotAskedBeforeItRegisters) {
+  Stage stage;
+  write_past_a_flush(stage);
+  stage.power_loss(1);
+  stage.recover(1);
+  stage.decide(2, {2, 3});
+  stage.learn({1, 2, 3});
+  stage.emit(1, BrokerServing{});
+  EXPECT_THAT(stage.findings(), IsEmpty());
+}
+
 TEST(IsrCompleteness, RefetchedRecordsAreNoLongerExcused) {
   Stage stage(without_elr);
   write_past_a_flush(stage);

@@ -44,6 +44,7 @@ class Stage {
                          disks_.emplace_back(machine, sim::DiskSettings{.writeback = sim::forever}));
       emit(id, sim::ProcessStarted{1});
       fence(id, false);
+      emit(id, BrokerServing{});
     }
     shop = simulation.add_host("shop").id();
     audit = simulation.add_host("audit").id();
@@ -170,6 +171,11 @@ class Stage {
   }
   /// Recovers the whole batches, with log start and HW at 0, and takes on the current role.
   void restart(int broker) {
+    recover(broker);
+    emit(broker, BrokerServing{});
+  }
+  /// The same, but the broker has yet to register and serve.
+  void recover(int broker) {
     emit(broker, sim::ProcessStarted{2});
     const sim::Bytes content = segment(broker).read_all();
     log_of(broker).clear();
