@@ -190,8 +190,6 @@ const std::vector<Row<BrokerConfig>>& rows() {
 
       {"broker.rack", &B::broker_rack, null, any_text()},
       {"num.io.threads", &B::num_io_threads, "8", number(1, max_threads)},
-      {"queued.max.requests", &B::queued_max_requests, "500", number(1)},
-      {"socket.request.max.bytes", &B::socket_request_max_bytes, "104857600", number(1)},
       {"connections.max.idle.ms", &B::connections_max_idle, "600000", long_millis(-1)},
       {"request.timeout.ms", &B::request_timeout, "30000", millis(1)},
       {"socket.connection.setup.timeout.ms", &B::socket_connection_setup_timeout, "10000", long_millis(1)},
@@ -238,8 +236,6 @@ const std::vector<Row<BrokerConfig>>& rows() {
       {"delete.topic.enable", &B::delete_topic_enable, "true", boolean()},
 
       {"controller.quorum.append.linger.ms", &B::controller_quorum_append_linger, "25", millis(0)},
-      {"controller.quorum.election.timeout.ms", &B::controller_quorum_election_timeout, "1000", millis(0)},
-      {"controller.quorum.fetch.timeout.ms", &B::controller_quorum_fetch_timeout, "2000", millis(0)},
       {"controller.quorum.request.timeout.ms", &B::controller_quorum_request_timeout, "2000", millis(0)},
       {"controller.quorum.retry.backoff.ms", &B::controller_quorum_retry_backoff, "20", millis(0)},
       {"controller.quorum.fetch.max.bytes", &B::controller_quorum_fetch_max_bytes, "1048576", number(1)},
@@ -306,7 +302,6 @@ const std::vector<Row<ConsumerConfig>>& rows() {
                     {"max.poll.records", &C::max_poll_records, "500", number(1)},
                     {"check.crcs", &C::check_crcs, "true", boolean()},
                     {"allow.auto.create.topics", &C::allow_auto_create_topics, "true", boolean()},
-                    {"default.api.timeout.ms", &C::default_api_timeout, "60000", millis(0)},
                 });
   return table;
 }

@@ -56,8 +56,6 @@ struct BrokerConfig {
 
   // Requests and connections
   int32_t num_io_threads = 8;
-  int32_t queued_max_requests = 500;
-  int32_t socket_request_max_bytes = 100 << 20;
   sim::Duration connections_max_idle = std::chrono::minutes(10);
   sim::Duration request_timeout = std::chrono::seconds(30);
   sim::Duration socket_connection_setup_timeout = std::chrono::seconds(10);
@@ -103,8 +101,6 @@ struct BrokerConfig {
 
   // The metadata log
   sim::Duration controller_quorum_append_linger = std::chrono::milliseconds(25);
-  sim::Duration controller_quorum_election_timeout = std::chrono::seconds(1);
-  sim::Duration controller_quorum_fetch_timeout = std::chrono::seconds(2);
   sim::Duration controller_quorum_request_timeout = std::chrono::seconds(2);
   sim::Duration controller_quorum_retry_backoff = std::chrono::milliseconds(20);
   int32_t controller_quorum_fetch_max_bytes = 1 << 20;
@@ -172,7 +168,6 @@ struct ConsumerConfig : ClientConfig {
   int32_t max_poll_records = 500;
   bool check_crcs = true;
   bool allow_auto_create_topics = true;
-  sim::Duration default_api_timeout = std::chrono::seconds(60);
 
   bool operator==(const ConsumerConfig&) const = default;
 };

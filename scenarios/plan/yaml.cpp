@@ -67,14 +67,17 @@ class Reader {
     for (const Override& change : changes(overrides.variant, arguments)) override_parameter(root_, change);
     located([&] { expand_parameters(root_); });
 
-    std::vector<Override> expanded = changes(overrides.variant, arguments);
-    std::ranges::stable_partition(expanded, changes_brokers);
+    const std::vector<Override> expanded = changes(overrides.variant, arguments);
     if (const Value* variant = find_variant(overrides.variant)) {
       for (const Value& entry : std::vector(variant->items)) {
         if (entry.key != set_key) root_.put(entry.key, entry);
       }
     }
-    for (const Override& change : expanded) apply(change);
+    for (const bool early : {true, false}) {
+      for (const Override& change : expanded) {
+        if (changes_brokers(change) == early) apply(change);
+      }
+    }
 
     Plan plan;
     located([&] {
@@ -95,7 +98,8 @@ class Reader {
     try {
       work();
     } catch (const PlanError& error) {
-      throw error_at(root_.line_at(error.path()), with_key(error));
+      const int line = root_.line_at(error.path());
+      throw error_at(line, line < 0 ? error.cause() : with_key(error));
     }
   }
 

@@ -107,13 +107,15 @@ class TreeBuilder : public YAML::EventHandler {
     Value value = start(Value::Kind::text, mark, tag, text);
     const std::string_view rest = source_from(mark);
     std::string_view after;
-    value.quoted = rest.find_first_of("\"'|>") == 0;
+    value.quoted = rest.substr(0, 1).find_first_of("\"'|>") == 0;
     if (rest.starts_with('"') || rest.starts_with('\'')) {
       after = after_quoted(rest, value.line);
     } else if (rest.starts_with('>') && rest.substr(1, 1).find_first_of("123456789") == 0) {
       refuse(value.line, std::string(quote_bounds));
     } else if (!value.quoted) {
       if (in_curly_quotes(text)) refuse(value.line, "these are not quotes to YAML");
+      if (is_group_of_thousands(text, position_of(mark)))
+        refuse(value.line, "a comma ends a value: write 1000 for 1,000");
       after = skip(after_plain(rest, text), " \t");
       value.cut_at_hash = after.starts_with('#') && after.substr(1, 1).find_first_not_of(" \t\n#") == 0;
     }
@@ -164,6 +166,13 @@ class TreeBuilder : public YAML::EventHandler {
 
   std::string_view source_from(const YAML::Mark& mark) const {
     return after_anchor_and_tag(std::string_view(source_.text()).substr(position_of(mark)));
+  }
+
+  // The 000 of [1,000], which is two items.
+  bool is_group_of_thousands(std::string_view text, size_t position) const {
+    const std::string_view all = source_.text();
+    return text.size() == 3 && text[0] == '0' && parse_integer(text) && position >= 2 &&
+           all[position - 1] == ',' && parse_integer(all.substr(position - 2, 1));
   }
 
   int last_content_line(const YAML::Mark& mark) const {
