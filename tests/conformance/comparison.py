@@ -7,15 +7,15 @@ from typing import Any
 from .observation import Observation
 from .scenario import Document
 from .timing import SLACK_MS, Timers
-from .transitions import Transition, brokers_race, sequences
+from .transitions import Transition, has_race, sequences
 
 SEEDS = range(1, 4)
 RACE_SEEDS = range(1, 1001)
 
 
 def judge(kafka: Observation, simulate: Callable[[int], Observation], settings: Document) -> list[str]:
-    """ksim must agree on every seed. Where brokers race, Kafka's run must be one of ksim's in full."""
-    if not brokers_race(kafka.timeline):
+    """ksim must agree on every seed. Where Kafka has a race, Kafka's run must be one of ksim's in full."""
+    if not has_race(kafka.timeline):
         for seed in SEEDS:
             if found := differences(kafka, simulate(seed), settings):
                 return [f"with seed {seed}:", *found]
@@ -28,7 +28,7 @@ def judge(kafka: Observation, simulate: Callable[[int], Observation], settings: 
         attempts.append((len(found), seed, found))
     _, seed, found = min(attempts)
     return [
-        f"brokers race, and none of {len(RACE_SEEDS)} seeds repeats Kafka's run; {seed} is nearest:",
+        f"there is a race, and none of {len(RACE_SEEDS)} seeds repeats Kafka's run; {seed} is nearest:",
         *found,
     ]
 
@@ -52,8 +52,8 @@ def differences(kafka: Observation, ksim: Observation, settings: Document) -> li
     if out_of_order:
         return found + out_of_order
     timers = Timers(kafka.timeline, settings)
-    for subject, changes in theirs.items():
-        for real, simulated in zip(changes, ours[subject], strict=True):
+    for subject in theirs:
+        for real, simulated in zip(_parts(theirs[subject]), _parts(ours[subject]), strict=True):
             if timer := timers.behind(real):
                 delays = timer.delay_ms(real, kafka.timeline), timer.delay_ms(simulated, ksim.timeline)
                 if abs(delays[0] - delays[1]) > timer.spread_ms + SLACK_MS:
@@ -62,6 +62,10 @@ def differences(kafka: Observation, ksim: Observation, settings: Document) -> li
                         f" and ksim {delays[1]} ms; they may differ by {timer.spread_ms + SLACK_MS}"
                     )
     return found
+
+
+def _parts(changes: list[Transition]) -> list[Transition]:
+    return [part for change in changes for part in change.parts]
 
 
 def _unequal(place: str, kafka: Any, ksim: Any) -> Iterator[str]:
@@ -74,7 +78,9 @@ def _unequal(place: str, kafka: Any, ksim: Any) -> Iterator[str]:
 
 def _first_mismatch(subject: str, kafka: list[Transition], ksim: list[Transition]) -> Iterator[str]:
     for number, (real, simulated) in enumerate(itertools.zip_longest(kafka, ksim), 1):
-        if str(real) != str(simulated):
+        if not (
+            real and simulated and str(real) == str(simulated) and len(real.parts) == len(simulated.parts)
+        ):
             yield f"{subject}, change {number}: Kafka {_describe(real)}; ksim {_describe(simulated)}"
             return
 

@@ -6,7 +6,7 @@ from . import defaults, paths, suite
 from .observation import Recording, write_text
 from .real.limits import all_steps
 from .scenario import Scenario
-from .transitions import PASSIVE_VERBS, brokers_race, sequences
+from .transitions import PASSIVE_VERBS, has_race, sequences
 
 TABLE = re.compile(r"(?<=<!-- begin generated table -->\n).*(?=<!-- end generated table -->)", re.DOTALL)
 HEADER = """\
@@ -46,7 +46,7 @@ def _row(scenario: Scenario, recording: Recording) -> str:
         sum(map(len, sequences(seen.timeline).values())),
         seen.ledger["acked"],
         seen.ledger["lost"],
-        "one (a race)" if brokers_race(seen.timeline) else "all",
+        "one (a race)" if has_race(seen.timeline) else "all",
         f"{seen.wall_s:.0f} s",
     ]
     return f"| {' | '.join(map(str, cells))} |\n"

@@ -12,7 +12,7 @@ from .real.ledger import Send, producer_ledger
 from .real.limits import require_comparable
 from .scenario import Document, NotComparableError, Scenario, load
 from .segments import Record, summarise
-from .transitions import brokers_race
+from .transitions import has_race
 
 RELEASE = "4.4.0"
 
@@ -81,8 +81,8 @@ class ComparisonTest(unittest.TestCase):
         )
 
     def test_only_several_brokers_at_once_are_a_race(self) -> None:
-        self.assertTrue(brokers_race(recorded("whole-cluster-power-loss").timeline))
-        self.assertFalse(brokers_race(recorded("zombie-leader").timeline))
+        self.assertTrue(has_race(recorded("whole-cluster-power-loss").timeline))
+        self.assertFalse(has_race(recorded("zombie-leader").timeline))
 
     def test_notices_a_wrong_or_invented_default(self) -> None:
         modelled = [

@@ -22,7 +22,7 @@ class Ksim:
         self._program = program
 
     def settings(self) -> list[Document]:
-        settings: list[Document] = self._run("settings")
+        settings: list[Document] = self.run("settings")
         return settings
 
     def wall_s(self, scenario: Scenario) -> float:
@@ -45,6 +45,7 @@ class Ksim:
                 name: {
                     broker: _replica(replica, logs / f"broker-{broker}" / name)
                     for broker, replica in partition["replicas"].items()
+                    if (logs / f"broker-{broker}" / name).exists()
                 }
                 for name, partition in result["partitions"].items()
             }
@@ -56,9 +57,9 @@ class Ksim:
 
     def _run_scenario(self, scenario: Scenario, *options: str | Path) -> Any:
         variant = ["--variant", scenario.variant] if scenario.variant else []
-        return self._run("run", scenario.path, *variant, *options)
+        return self.run("run", scenario.path, *variant, *options)
 
-    def _run(self, *arguments: str | Path) -> Any:
+    def run(self, *arguments: str | Path) -> Any:
         if not self._program.is_file():
             raise HarnessError(f"{self._program} is missing; run ./dev build")
         done = subprocess.run(

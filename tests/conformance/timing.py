@@ -23,6 +23,7 @@ SILENCING_VERBS = (
     "repeat",
 )
 MENDING_VERBS = ("resume", "heal", "release", "settle", "repeat")
+EARLY_STAMP_MS = 25  # a metadata batch is stamped when it is opened, and stays open this long
 SESSION_CHECKS = 8  # the controller looks for expired sessions this many times in a session timeout
 
 
@@ -81,12 +82,15 @@ class Timers:
                 return Timer("controlled shutdown", self._steps(change, ("stop", "repeat")) + mended, 0)
             case "fenced", "shutting-down":
                 return Timer("leave to exit", own("shutting-down"), self._heartbeat)
+            case "fenced", _ if self._is_stopping(change.at_ms):  # it led nothing, so it may go at once
+                return Timer("controlled shutdown", self._steps(change, ("stop",)) + mended, 0)
             case "fenced", _:
-                marks = self._steps(change, (*SILENCING_VERBS, "stop")) + activation
+                marks = self._steps(change, SILENCING_VERBS) + activation
                 return Timer("session expiry", marks, self._heartbeat + self._session // SESSION_CHECKS)
             case "registered", _:
                 # The old session must end first, and a controlled shutdown does not end it.
-                fenced = own("fenced", self._session if self._left_in_order(change) else 0)
+                stopped = any(self._is_stopping(it.time_in(self._timeline) or 0) for it in own("fenced"))
+                fenced = own("fenced", self._session if stopped else 0)
                 return Timer("registration", own("booted") + fenced + mended, self._heartbeat)
             case _:
                 return Timer("unfencing", own("registered") + mended, self._heartbeat)
@@ -101,7 +105,7 @@ class Timers:
         if change.elects and rounds and past_ms < SLACK_MS:
             return periodic
         marks = self._steps(change, (*MENDING_VERBS, "elect", "create-topic")) + activation
-        for broker in change.state["isr"]:
+        for broker in change.joiners | {change.state["leader"]}:
             marks += self._last(change, {"broker": broker, "change": "unfenced"})
         if change.joiners:
             marks += self._last(
@@ -110,14 +114,11 @@ class Timers:
             return Timer("ISR expansion", marks, self._backoff + self._fetch)
         return Timer("election", marks, 0)
 
-    def _left_in_order(self, change: Transition) -> bool:
-        own = _entries(self._timeline, {"broker": change.state["broker"]})
-        kinds = [
-            it["change"]
-            for it in own
-            if it["at_ms"] < change.at_ms and it["change"] not in ("booted", "fenced")
+    def _is_stopping(self, at_ms: int) -> bool:
+        verbs = [
+            it["step"] for it in self._timeline if "step" in it and it["at_ms"] <= at_ms + EARLY_STAMP_MS
         ]
-        return kinds[-1:] == ["shutting-down"]
+        return verbs[-1:] == ["stop"]
 
     def _steps(self, change: Transition, verbs: tuple[str, ...]) -> list[Mark]:
         return [mark for verb in verbs for mark in self._last(change, {"step": verb})]
@@ -125,7 +126,7 @@ class Timers:
     def _last(
         self, change: Transition, fields: Document, delay_ms: int = 0, first: bool = False
     ) -> list[Mark]:
-        earlier = sum(time <= change.at_ms for time in _times(self._timeline, fields))
+        earlier = sum(time <= change.at_ms + EARLY_STAMP_MS for time in _times(self._timeline, fields))
         return [Mark(fields, 0 if first else earlier - 1, delay_ms)] if earlier else []
 
 

@@ -16,6 +16,12 @@ class Transition:
     state: Document
     before: Document
     cause: str = ""  # the broker's change that a partition's change is part of
+    merged: tuple["Transition", ...] = ()
+
+    @property
+    def parts(self) -> tuple["Transition", ...]:
+        """What is timed: itself, or the racing joins that it stands for, by broker."""
+        return tuple(sorted(self.merged, key=lambda join: min(join.joiners))) or (self,)
 
     @property
     def elects(self) -> bool:
@@ -72,24 +78,35 @@ def _cause(entries: list[tuple[str, Transition]], position: int) -> str:
 
 
 def _merge_racing_joins(sequence: list[Transition], timeline: list[Document]) -> list[Transition]:
-    """Followers that one event lets back all fetch at once, and either may be first."""
+    """Followers that one step lets back all fetch at once, and either may be first."""
+    acts = [entry["at_ms"] for entry in timeline if entry.get("step", "wait") not in PASSIVE_VERBS]
     merged: list[Transition] = []
     for change in sequence:
         joins_again = merged and "partition" in change.state and merged[-1].joiners and change.joiners
-        if joins_again and not any(
-            merged[-1].at_ms < it["at_ms"] < change.at_ms and _acts(it) for it in timeline
-        ):
-            merged[-1] = Transition(change.at_ms, change.state, merged[-1].before)
+        if joins_again and not any(merged[-1].at_ms < at_ms < change.at_ms for at_ms in acts):
+            merged[-1] = replace(change, before=merged[-1].before, merged=(*merged[-1].parts, change))
         else:
             merged.append(change)
     return merged
 
 
-def _acts(entry: Document) -> bool:
-    return "broker" in entry or entry.get("step", "wait") not in PASSIVE_VERBS
+def has_race(timeline: list[Document]) -> bool:
+    return _brokers_race(timeline) or _directory_assignment_races(timeline)
 
 
-def brokers_race(timeline: list[Document]) -> bool:
+def _directory_assignment_races(timeline: list[Document]) -> bool:
+    """A wiped broker can be elected at its unfencing only if it has announced its new directory by then."""
+    latest: dict[str, Document] = {}
+    for entry in timeline:
+        if "partition" in entry:
+            state = entry | {"at_ms": 0}
+            if entry["leader"] is None and state == latest.get(entry["partition"]):
+                return any(it.get("step") == "wipe" for it in timeline)
+            latest[entry["partition"]] = state
+    return False
+
+
+def _brokers_race(timeline: list[Document]) -> bool:
     """Whether one step fences or unfences several brokers. Their heartbeats' phases then decide the order."""
     seen: dict[str, int] = {}
     changes: list[Document] = [

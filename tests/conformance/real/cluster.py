@@ -135,7 +135,11 @@ class Cluster:
             "listeners": f"{listener}://{host}:{KAFKA_PORT}",
         }
         jvm = self._add_jvm(host, "Server", settings | identity | {"log.dirs": storage.logs})
-        jvm.environment = {"LD_PRELOAD": str(self._kafka.fsync_recorder), "KSIM_SYNCED": str(storage.synced)}
+        jvm.environment = {
+            "LD_PRELOAD": str(self._kafka.fsync_recorder),
+            "KSIM_LOGS": str(storage.logs),
+            "KSIM_SYNCED": str(storage.synced),
+        }
 
     def _add_clients(self) -> None:
         segment = self.storage[CONTROLLER].logs / "__cluster_metadata-0" / f"{0:020}.log"

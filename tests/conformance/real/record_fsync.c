@@ -1,17 +1,22 @@
-// Preloaded into each Kafka server. Whatever it syncs is copied to $KSIM_SYNCED/<inode>: a file's
-// bytes, or a directory's entries as "<inode> <d|f> <name>" lines. storage.py rebuilds a node's disk
-// from these copies after a power loss.
+// Preloaded into each Kafka server, to keep in $KSIM_SYNCED/<inode> what a power loss would leave of the
+// tree at $KSIM_LOGS: a file's bytes, or a directory's entries as "<inode> <d|f> <name>" lines. storage.py
+// rebuilds the disk from these copies. As with the journal of ext4 or XFS, an fsync makes durable the file's
+// own bytes, and every earlier creation, rename, removal and truncation.
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+static pthread_mutex_t recording = PTHREAD_MUTEX_INITIALIZER;
 
 // A copy that silently failed would later look like data that Kafka never synced.
 static void require(int condition) {
@@ -21,39 +26,73 @@ static void require(int condition) {
   }
 }
 
-static void copy_entries(int from, int to) {
-  DIR* directory = fdopendir(from);
-  require(directory != NULL);
-  for (struct dirent* entry; (entry = readdir(directory)) != NULL;) {
-    char kind = entry->d_type == DT_DIR ? 'd' : 'f';
-    require(dprintf(to, "%ju %c %s\n", (uintmax_t)entry->d_ino, kind, entry->d_name) > 0);
-  }
-  closedir(directory);
+static void name_copy(char path[PATH_MAX], ino_t inode, const char* suffix) {
+  snprintf(path, PATH_MAX, "%s/%ju%s", getenv("KSIM_SYNCED"), (uintmax_t)inode, suffix);
 }
 
-static void copy_bytes(int from, int to) {
+// A kill can land at any moment, so a copy is written aside and then renamed.
+static int begin_copy(ino_t inode) {
+  char draft[PATH_MAX];
+  name_copy(draft, inode, ".draft");
+  int copy = open(draft, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+  require(copy >= 0);
+  return copy;
+}
+
+static void finish_copy(int copy, ino_t inode) {
+  char draft[PATH_MAX], final[PATH_MAX];
+  name_copy(draft, inode, ".draft");
+  name_copy(final, inode, "");
+  require(close(copy) == 0 && rename(draft, final) == 0);
+}
+
+static void record_bytes(int fd, ino_t inode) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", fd);  // fd itself may be write-only
+  int file = open(path, O_RDONLY);
+  int copy = begin_copy(inode);
   ssize_t copied;
-  while ((copied = sendfile(to, from, NULL, INT_MAX)) > 0) {
+  while ((copied = sendfile(copy, file, NULL, INT_MAX)) > 0) {
   }
-  require(copied == 0);
-  close(from);
+  require(copied == 0 && close(file) == 0);
+  finish_copy(copy, inode);
+}
+
+static void record_truncation(const struct stat* file) {
+  char path[PATH_MAX];
+  struct stat copy;
+  name_copy(path, file->st_ino, "");
+  if (stat(path, &copy) == 0 && copy.st_size > file->st_size) require(truncate(path, file->st_size) == 0);
+}
+
+static void record_tree(int parent, const char* name, ino_t inode) {
+  DIR* directory = fdopendir(openat(parent, name, O_RDONLY | O_DIRECTORY));
+  if (directory == NULL) return;  // removed meanwhile
+  int copy = begin_copy(inode);
+  for (struct dirent* entry; (entry = readdir(directory)) != NULL;) {
+    struct stat child;
+    if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0) continue;
+    if (fstatat(dirfd(directory), entry->d_name, &child, 0) != 0) continue;
+    char kind = S_ISDIR(child.st_mode) ? 'd' : 'f';
+    require(dprintf(copy, "%ju %c %s\n", (uintmax_t)child.st_ino, kind, entry->d_name) > 0);
+    if (kind == 'd') {
+      record_tree(dirfd(directory), entry->d_name, child.st_ino);
+    } else {
+      record_truncation(&child);
+    }
+  }
+  closedir(directory);
+  finish_copy(copy, inode);
 }
 
 static void record(int fd) {
-  const char* synced = getenv("KSIM_SYNCED");
-  struct stat status;
-  if (synced == NULL || fstat(fd, &status) != 0) return;
-
-  char source[PATH_MAX], draft[PATH_MAX], copy[PATH_MAX];
-  snprintf(source, sizeof source, "/proc/self/fd/%d", fd);  // fd itself may be write-only
-  snprintf(draft, sizeof draft, "%s/draft-%d", synced, gettid());
-  snprintf(copy, sizeof copy, "%s/%ju", synced, (uintmax_t)status.st_ino);
-  int from = open(source, O_RDONLY);
-  int to = open(draft, O_WRONLY | O_CREAT | O_TRUNC, 0644);
-  require(from >= 0 && to >= 0);
-  (S_ISDIR(status.st_mode) ? copy_entries : copy_bytes)(from, to);
-  close(to);
-  require(rename(draft, copy) == 0);
+  const char* logs = getenv("KSIM_LOGS");
+  struct stat file, root;
+  if (logs == NULL || fstat(fd, &file) != 0 || stat(logs, &root) != 0) return;
+  pthread_mutex_lock(&recording);
+  if (S_ISREG(file.st_mode)) record_bytes(fd, file.st_ino);
+  record_tree(AT_FDCWD, logs, root.st_ino);
+  pthread_mutex_unlock(&recording);
 }
 
 int fsync(int fd) {

@@ -55,8 +55,6 @@ class Storage:
         directory.mkdir()
         for line in self._synced_bytes(inode).decode().splitlines():
             child, kind, name = line.split(" ", 2)
-            if name in (".", ".."):
-                continue
             if kind == "d":
                 self._restore_directory(directory / name, int(child))
             else:

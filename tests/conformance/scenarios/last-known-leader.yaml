@@ -10,7 +10,7 @@ steps:
   - produce: {by: shop, count: 3}
   - flush: brokers
   - produce: {by: shop, count: 3}
-  - wait: 2s
+  - wait: 7s
   - kill: 2
   - until: {partition: orders-0, isr: [1], elr: [2]}
   - power-loss: {node: 1, keep: none}
