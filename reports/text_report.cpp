@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -54,7 +57,7 @@ std::pair<char, Style> mark_of(EntryKind kind) {
   return {' ', Style::plain};
 }
 
-void write_timeline(Page& page, const std::vector<TimelineEntry>& entries) {
+void write_timeline(Page& page, const std::vector<TimelineEntry>& entries, bool may_grow) {
   if (entries.empty()) return;
   page.heading("Timeline");
   size_t time_width = 0;
@@ -67,6 +70,9 @@ void write_timeline(Page& page, const std::vector<TimelineEntry>& entries) {
     page.line({fmt::format("  {:>{}} {} ", time == last_time ? "" : time, time_width, mark), Style::faint},
               {entry.text, style});
     last_time = std::move(time);
+  }
+  if (may_grow && std::ranges::count(entries, EntryKind::gap, &TimelineEntry::kind) > 0) {
+    page.line({std::string(time_width + 5, ' ')}, {"--full-timeline shows more", Style::faint});
   }
 }
 
@@ -112,12 +118,25 @@ void write_finding(Page& page, const Finding& finding) {
                                  finding.cause)});
 }
 
+// The first finding of each sort, then the second of each, and so on; violations lead each round.
+std::vector<const Finding*> by_interest(const std::vector<Finding>& findings) {
+  std::map<std::pair<std::string_view, FindingClass>, size_t> seen;
+  std::map<std::tuple<size_t, bool, size_t>, const Finding*> ranked;
+  for (const Finding& finding : findings) {
+    const size_t round = seen[{finding.check, finding.kind}]++;
+    ranked.emplace(std::tuple(round, !is_violation(finding), ranked.size()), &finding);
+  }
+  std::vector<const Finding*> ordered;
+  ordered.reserve(ranked.size());
+  for (const auto& [rank, finding] : ranked) ordered.push_back(finding);
+  return ordered;
+}
+
 void write_findings(Page& page, const Result& result) {
   if (result.findings.empty()) return;
   page.heading("Findings");
-  std::vector<Finding> findings = result.findings;
-  std::stable_partition(findings.begin(), findings.end(), is_violation);
-  write_some(page, findings, "finding", [&](const Finding& finding) { write_finding(page, finding); });
+  write_some(page, by_interest(result.findings), "finding",
+             [&](const Finding* finding) { write_finding(page, *finding); });
 }
 
 // Explains the terms that the page has used so far.
@@ -152,6 +171,10 @@ std::string describe_pass(const Result& result) {
     return fmt::format("The scenario's expectations held, and they allow the loss of {}.",
                        count(result.ledger.lost, "acknowledged record"));
   }
+  if (result.ledger.unavailable > 0) {
+    return fmt::format("The scenario's expectations held, but no leader serves {}.",
+                       count(result.ledger.unavailable, "acknowledged record"));
+  }
   return "The scenario's expectations held, and no acknowledged record was lost.";
 }
 
@@ -180,7 +203,7 @@ void write_verdict(Page& page, const Result& result) {
 std::string text_report(const Result& result, const Timeline& timeline, const TextOptions& options) {
   Page page(options.width, options.colour);
   write_title(page, result);
-  write_timeline(page, timeline.entries(options.timeline_entries));
+  write_timeline(page, timeline.entries(options.timeline_entries), options.timeline_entries != SIZE_MAX);
   write_log_tables(page, result);
   write_ledger(page, result);
   write_findings(page, result);

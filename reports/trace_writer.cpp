@@ -28,7 +28,13 @@ class JsonFields final : public sim::FieldWriter {
            handles(std::type_identity<ErrorCode>());
   }
 
+  // An event's field gives way to a key that every line has.
   void key(std::string_view name) override {
+    const bool taken =
+        name == "id" || name == "at_ns" || name == "cause" || name == "host" || name == "event";
+    taken ? plain_key(fmt::format("event_{}", name)) : plain_key(name);
+  }
+  void plain_key(std::string_view name) {
     text(name);
     out_ += ':';
     needs_comma_ = false;
@@ -106,15 +112,15 @@ void TraceWriter::write(const sim::Stamp& stamp, const sim::AnyEvent& event) {
   line_.clear();
   JsonFields fields(line_, names_);
   fields.begin_object();
-  fields.key("id");
+  fields.plain_key("id");
   fields.integer(static_cast<std::int64_t>(stamp.id));
-  fields.key("at_ns");
+  fields.plain_key("at_ns");
   fields.integer(stamp.at.time_since_epoch().count());
-  fields.key("cause");
+  fields.plain_key("cause");
   fields.integer(static_cast<std::int64_t>(stamp.cause));
-  fields.key("host");
+  fields.plain_key("host");
   fields.name(stamp.host);
-  fields.key("event");
+  fields.plain_key("event");
   fields.text(event.name());
   event.write(fields);
   fields.end_object();

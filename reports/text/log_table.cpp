@@ -122,7 +122,8 @@ class LogTable {
     Page::Row cells = row(wording::range(range.first, range.last),
                           [&](std::int32_t broker) { return contents(broker, range.first, lost); });
     if (lost != nullptr) {
-      cells.push_back({fmt::format("<- LOST: acknowledged in epoch {}", lost->leader_epoch), Style::bad});
+      cells.push_back(
+          {fmt::format("<- LOST: what epoch {} acknowledged here", lost->leader_epoch), Style::bad});
     } else if (partition_.hw && range.first >= *partition_.hw) {
       cells.push_back({"<- not committed", Style::warning});
     }

@@ -17,11 +17,21 @@ size_t width_of(std::string_view utf8) {
   return static_cast<size_t>(std::ranges::count_if(utf8, [](char byte) { return (byte & 0xc0) != 0x80; }));
 }
 
+// A list such as "ISR [1, 2]" counts as one word.
+size_t end_of_word(std::string_view text, size_t from) {
+  constexpr size_t longest_list = 24;
+  size_t end = text.find(' ', from);
+  if (end != std::string_view::npos && text.substr(end).starts_with(" [")) {
+    if (const size_t close = text.find(']', end); close - end <= longest_list) end = text.find(' ', close);
+  }
+  return std::min(end, text.size());
+}
+
 // As many whole words as fit, and at least one.
 std::string_view first_line(std::string_view text, size_t width) {
   size_t end = 0;
   while (end < text.size()) {
-    const size_t next = std::min(text.find(' ', end + 1), text.size());
+    const size_t next = end_of_word(text, end + 1);
     if (end > 0 && width_of(text.substr(0, next)) > width) break;
     end = next;
   }

@@ -1,8 +1,10 @@
 #include "reports/text/wording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace ksim::wording {
 
@@ -49,6 +51,24 @@ std::string node(std::string_view host) {
   const std::string_view id = host.starts_with(prefix) ? host.substr(prefix.size()) : "";
   const bool is_broker = !id.empty() && std::ranges::all_of(id, [](char c) { return c >= '0' && c <= '9'; });
   return is_broker ? fmt::format("broker {}", id) : std::string(host);
+}
+
+std::string nodes(std::vector<std::string> names) {
+  constexpr size_t most_named = 6;
+  if (names.size() == 1) return names.front();
+  std::ranges::sort(names, {}, [](std::string_view name) { return std::pair(name.size(), name); });
+  constexpr std::string_view prefix = "broker ";
+  const bool all_brokers =
+      std::ranges::all_of(names, [&](const std::string& name) { return name.starts_with(prefix); });
+  if (all_brokers) {
+    for (std::string& name : names) name.erase(0, prefix.size());
+  }
+  if (names.size() > most_named) {
+    names[most_named - 1] = fmt::format("{} more", names.size() - most_named + 1);
+    names.resize(most_named);
+  }
+  return fmt::format("{}{} and {}", all_brokers ? "brokers " : "",
+                     fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
 }  // namespace ksim::wording

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/kernel/time.hpp"
 
@@ -23,5 +24,7 @@ std::string moment(sim::Duration since_start);
 std::string duration(sim::Duration length);
 // "broker 1" for the host "broker-1"; other names stay as they are.
 std::string node(std::string_view host);
+// Of names from node(): "brokers 1, 2 and 3", "broker 1 and shop". A long list is cut short.
+std::string nodes(std::vector<std::string> names);
 
 }  // namespace ksim::wording

@@ -56,7 +56,7 @@ std::string describe(const std::string& client, const Records& records, const Ru
     case Fate::unconfirmed:
       return fmt::format("{} counts {} as acknowledged, without learning an offset", client, count);
     case Fate::failed:
-      return fmt::format("{} fails to send {}: {}", client, count, error_name(records.error));
+      return fmt::format("{} fails to store {}: {}", client, count, error_name(records.error));
     case Fate::unknown:
       return fmt::format("{} gives up on {}, which may or may not be stored: {}", client, count,
                          error_name(records.error));
@@ -141,7 +141,7 @@ void narrate_reset(Story& story, const Stamp& stamp, const PositionReset& reset)
     return fmt::format("jumps from offset {} to {}, as {}", reset.from.value, reset.to.value,
                        reset.reason == PositionReason::out_of_range
                            ? "its position is outside the leader's log"
-                           : "records that it read are gone from the log");
+                           : "records that it read are gone");
   });
 }
 

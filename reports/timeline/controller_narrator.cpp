@@ -39,44 +39,45 @@ std::string sets_of(const PartitionCommitted& change) {
   return text;
 }
 
-std::string because(const PartitionCommitted& change) {
+// `subject` is a broker that the sentence has just named.
+std::string because(const PartitionCommitted& change, BrokerId subject = {}) {
   const auto broker_is = [&](std::string_view what) {
-    return fmt::format(", as broker {} {}", change.broker.value, what);
+    return change.broker == subject ? fmt::format(", as it {}", what)
+                                    : fmt::format(", as broker {} {}", change.broker.value, what);
   };
   switch (change.reason) {
     case ChangeReason::broker_fenced: return broker_is("is fenced");
     case ChangeReason::controlled_shutdown: return broker_is("is shutting down");
     case ChangeReason::unclean_restart: return broker_is("restarted uncleanly");
     case ChangeReason::clean_restart: return broker_is("restarted");
-    case ChangeReason::preferred_election: return ", as it is the preferred replica";
+    case ChangeReason::preferred_election: return ", as the preferred replica";
     default: return "";
   }
 }
 
+std::string leaves(BrokerId broker, std::string_view set, const PartitionCommitted& change) {
+  return fmt::format("broker {} leaves the {}{}", broker.value, set, because(change, broker));
+}
+
 std::string describe_election(const PartitionCommitted& change) {
   const std::string leads =
-      fmt::format("broker {} becomes leader in epoch {}", change.leader.value, change.leader_epoch.value);
+      fmt::format("broker {} leads in epoch {}", change.leader.value, change.leader_epoch.value);
   switch (change.election) {
-    case Election::unclean: return leads + " by unclean election, though it may lack committed records";
-    case Election::last_known_leader:
-      return leads + " only because it led last, though it may have lost committed records";
+    case Election::unclean: return leads + " by unclean election, and may lack records";
+    case Election::last_known_leader: return leads + " as the last known leader, and may lack records";
     case Election::from_elr: return leads + ", chosen from the ELR";
     default: return leads + because(change);
   }
 }
 
-std::string describe(const BrokerCommitted& event) {
-  const auto with_id = [&](std::string_view before, std::string_view after) {
-    return fmt::format("{}broker {}{}", before, event.broker.value, after);
-  };
-  switch (event.change) {
-    case BrokerChange::registered: return with_id("", " registers after a clean shutdown");
+std::string_view pattern_of(BrokerChange change) {
+  switch (change) {
+    case BrokerChange::registered: return "the controller registers {}, back from a clean shutdown";
     case BrokerChange::registered_unclean:
-      return with_id("", " registers after an unclean shutdown, so it may have lost data");
-    case BrokerChange::unfenced:
-      return with_id("the controller unfences ", ": it sends heartbeats and has current metadata");
+      return "the controller registers {}, back from an unclean shutdown";
+    case BrokerChange::unfenced: return "the controller unfences {}, now alive and up to date with metadata";
     case BrokerChange::session_expired:
-      return with_id("the controller fences ", ": no heartbeat came within the session timeout");
+      return "the controller fences {}: no heartbeat within the session timeout";
     case BrokerChange::shutting_down:
     case BrokerChange::shut_down: break;  // The step says so.
   }
@@ -135,14 +136,16 @@ class ControllerNarrator {
     if (change.leader != before.leader) return narrate_leadership(change);
     const auto reason = static_cast<std::int64_t>(change.reason);
     if (const BrokerId left = first_missing(as_span(before.isr), change.isr); left.valid()) {
-      tell({"shrank", reason, left.value}, EntryKind::change, change,
-           [&] { return "the ISR shrinks" + because(change); });
+      tell({"shrank", reason, left.value}, EntryKind::change, change, [&] {
+        return before.isr.size() == change.isr.size() + 1 ? leaves(left, "ISR", change)
+                                                          : "the ISR shrinks" + because(change);
+      });
     } else if (const BrokerId joined = first_missing(change.isr, as_span(before.isr)); joined.valid()) {
       tell({"grew", reason, joined.value}, EntryKind::change, change,
            [&] { return fmt::format("broker {} has caught up and rejoins", joined.value); });
     } else if (const BrokerId barred = first_missing(as_span(before.elr), change.elr); barred.valid()) {
       tell({"barred", reason, barred.value}, EntryKind::change, change,
-           [&] { return "the ELR shrinks" + because(change); });
+           [&] { return leaves(barred, "ELR", change); });
     }
   }
 
@@ -150,7 +153,7 @@ class ControllerNarrator {
     story_.next_chapter();
     if (!change.leader.valid()) {
       tell({"offline", 0, change.broker.value}, EntryKind::trouble, change,
-           [&] { return "offline" + because(change) + " and no other replica may lead"; });
+           [&] { return "offline" + because(change) + " and no other may lead"; });
       return;
     }
     const bool risky = change.election == Election::unclean || change.election == Election::last_known_leader;
@@ -177,14 +180,15 @@ void narrate_controller(Story& story, sim::EventBus& events) {
       story.tell(EntryKind::change, "the controller has replayed its metadata log, and is active again");
     }
   });
+  story.on<MetadataCommitted>([&story](const Stamp&, const MetadataCommitted&) { story.end_decision(); });
   story.on<TopicDeleted>([&story](const Stamp&, const TopicDeleted& event) {
     story.tell(EntryKind::change, fmt::format("the controller deletes topic {}", event.name));
   });
   story.on<BrokerCommitted>([&story](const Stamp&, const BrokerCommitted& event) {
-    std::string text = describe(event);
-    if (text.empty()) return;
+    const std::string_view pattern = pattern_of(event.change);
+    if (pattern.empty()) return;
     const EntryKind kind = event.change == BrokerChange::registered ? EntryKind::detail : EntryKind::change;
-    story.tell_of_broker({"broker", static_cast<std::int64_t>(event.change), 0}, kind, std::move(text));
+    story.tell_of_node(kind, pattern, fmt::format("broker {}", event.broker.value));
   });
 }
 

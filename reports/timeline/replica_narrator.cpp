@@ -87,7 +87,9 @@ class ReplicaNarrator {
     const auto what = [&] {
       return fmt::format("deletes the records below offset {}, {}", log.log_start.value, explain(log.reason));
     };
-    if (log.reason == LogStartReason::delete_records) {
+    if (log.reason != LogStartReason::leader && is_told(log.partition))
+      deleting_on_request_ = log.reason == LogStartReason::delete_records;
+    if (deleting_on_request_) {
       tell(stamp, "deleted", log.partition, EntryKind::change, what);
     } else {
       tell_recurring(stamp, {"expired", static_cast<std::int64_t>(log.reason), 0}, log.partition,
@@ -99,7 +101,7 @@ class ReplicaNarrator {
     if (!is_told(shrink.partition)) return;
     story_.tell_of_partition({"lagging", shrink.follower.value, 0}, shrink.partition, EntryKind::change, [&] {
       return sentence(stamp, shrink.partition,
-                      fmt::format("asks to shrink the ISR: broker {} last caught up {} ago; the limit is {}",
+                      fmt::format("asks to evict broker {}, which last caught up {} ago; the limit is {}",
                                   shrink.follower.value, wording::duration(shrink.since_caught_up),
                                   wording::duration(shrink.limit)));
     });
@@ -144,6 +146,7 @@ class ReplicaNarrator {
   std::map<Uuid, sim::EventId> topic_created_;
   std::map<sim::HostId, sim::EventId> host_started_;
   std::map<sim::HostId, TruncationDecided> decisions_;
+  bool deleting_on_request_ = false;  // Then each follower's part is news; under retention it is routine.
 };
 
 template <class... Events>

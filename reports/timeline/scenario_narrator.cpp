@@ -6,7 +6,6 @@
 #include <string>
 
 #include "reports/run_events.hpp"
-#include "reports/text/wording.hpp"
 #include "reports/timeline/narrators.hpp"
 #include "sim/disk/disk_events.hpp"
 #include "sim/kernel/kernel_events.hpp"
@@ -47,8 +46,7 @@ void narrate_settling(Story& story) {
   // Until then, a start has a step that says so.
   story.on<sim::ProcessStarted>([&story, settling](const Stamp& stamp, const sim::ProcessStarted&) {
     if (!*settling) return;
-    story.tell_recurring({"restart", 0, 0}, EntryKind::change,
-                         [&] { return story.node(stamp.host) + " starts again"; });
+    story.tell_of_node(EntryKind::step, "start {} again", story.node(stamp.host));
   });
   story.on<SettlingEnded>([&story](const Stamp&, const SettlingEnded& event) {
     if (!event.converged) story.tell(EntryKind::trouble, "the cluster has not settled, and the run ends");
@@ -73,12 +71,9 @@ void narrate_scenario(Story& story, sim::EventBus& events) {
   narrate_settling(story);
   narrate_interference<sim::MessageHeld>(story, "holds");
   narrate_interference<sim::MessageDropped>(story, "drops");
-  story.on<sim::UnsyncedDataLost>([&story](const Stamp& stamp, const sim::UnsyncedDataLost& loss) {
-    const std::string what =
-        loss.bytes > 0 ? wording::count(static_cast<std::int64_t>(loss.bytes), "byte") : "changes to files";
-    story.tell_of_broker(
-        {"unsynced", 0, 0}, EntryKind::trouble,
-        fmt::format("{} loses {} that had not reached its disk", story.node(stamp.host), what));
+  story.on<sim::UnsyncedDataLost>([&story](const Stamp& stamp, const sim::UnsyncedDataLost&) {
+    story.tell_of_node(EntryKind::trouble, "writes that were not yet on disk are lost on {}",
+                       story.node(stamp.host));
   });
   story.on<sim::ProcessExited>([&story](const Stamp& stamp, const sim::ProcessExited& exit) {
     if (exit.reason != sim::ExitReason::halted) return;

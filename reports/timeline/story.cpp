@@ -13,7 +13,7 @@ namespace {
 using Items = std::vector<Story::ItemPtr>;
 
 constexpr size_t capacity = 4096;
-constexpr int brokers_named = 3;
+constexpr sim::Duration same_moment = std::chrono::milliseconds(250);
 constexpr sim::Duration same_occasion = std::chrono::seconds(3);
 constexpr sim::Duration noticeable_span = std::chrono::seconds(1);
 
@@ -34,8 +34,8 @@ void filter(Items& items, std::int64_t weight, auto keep) {
   items = std::move(kept);
 }
 
-// Drops every detail and, if that is not enough, the middle of the story but for its first troubles.
-// Returns how many details went.
+// Drops every detail and, if that is not enough, the middle of the story but for its first troubles and, if
+// they are few, its steps. Returns how many details went.
 std::int64_t shorten(Items& items, size_t limit) {
   const size_t full_size = items.size();
   if (full_size <= limit) return 0;
@@ -44,8 +44,15 @@ std::int64_t shorten(Items& items, size_t limit) {
   if (size > limit) {
     const size_t at_each_end = std::max<size_t>(limit * 3 / 8, 1);
     size_t highlights = limit / 8;
+    const auto is_scripted = [](const Story::Item& item) {
+      return item.entry.kind == EntryKind::step || item.entry.kind == EntryKind::narration;
+    };
+    const auto script_size =
+        std::ranges::count_if(items, [&](const auto& item) { return is_scripted(*item); });
+    const bool script_fits = static_cast<size_t>(script_size) <= limit / 2;
     filter(items, 1, [&](size_t index, const Story::Item& item) {
       if (index < at_each_end || index + at_each_end >= size) return true;
+      if (script_fits && is_scripted(item)) return true;
       const bool notable = item.entry.kind == EntryKind::trouble || item.entry.kind == EntryKind::narration;
       if (!notable || highlights == 0) return false;
       --highlights;
@@ -57,6 +64,7 @@ std::int64_t shorten(Items& items, size_t limit) {
 
 std::string text_of(const Story::Item& item) {
   std::string text = item.late_text ? item.late_text() : item.entry.text;
+  if (!item.nodes.empty()) text = fmt::format(fmt::runtime(text), wording::nodes(item.nodes));
   std::vector<std::string> notes;
   if (item.repeats > 0) notes.push_back(fmt::format("and {} more like it", wording::number(item.repeats)));
   if (item.last_at - item.entry.at >= noticeable_span)
@@ -79,8 +87,10 @@ std::string Story::node(sim::HostId host) const { return wording::node(names_.ho
 
 Story::ItemPtr Story::add(EntryKind kind, std::string text) {
   if (items_.size() >= capacity) details_left_out_ += shorten(items_, capacity / 2);
-  return items_.emplace_back(std::make_shared<Item>(
-      Item{.entry = {now(), kind, std::move(text)}, .last_at = now(), .chapter = chapter_}));
+  return items_.emplace_back(std::make_shared<Item>(Item{.entry = {now(), kind, std::move(text)},
+                                                         .last_at = now(),
+                                                         .chapter = chapter_,
+                                                         .decision = decision_}));
 }
 
 bool Story::tell(EntryKind kind, std::string text) {
@@ -93,14 +103,20 @@ bool Story::tell(EntryKind kind, std::string text) {
   return true;
 }
 
-void Story::tell_of_broker(const Key& key, EntryKind kind, std::string text) {
+void Story::tell_of_node(EntryKind kind, std::string_view pattern, std::string node) {
+  const Key key{pattern, 0, 0};
   const ItemPtr previous = open_[key];
-  const bool follows = previous != nullptr && now() - previous->last_at <= same_occasion;
-  if (follows && previous->similar_before + 1 == brokers_named) return repeat(*previous);
-  open(key, std::nullopt, kind, std::move(text));
-  if (follows) last_told_->similar_before = previous->similar_before + 1;
+  if (previous != nullptr && now() - previous->entry.at <= same_moment &&
+      std::ranges::count(previous->nodes, node) == 0) {
+    previous->nodes.push_back(std::move(node));
+    return;
+  }
+  open(key, std::nullopt, kind, std::string(pattern));
+  last_told_->nodes.push_back(std::move(node));
 
-  const auto is_effect = [&](const ItemPtr& item) { return item->partition && item->entry.at == now(); };
+  const auto is_effect = [&](const ItemPtr& item) {
+    return item->partition && item->decision == decision_ && item->entry.at == now();
+  };
   const auto before_effects = std::find_if_not(items_.rbegin() + 1, items_.rend(), is_effect);
   std::rotate(items_.rbegin(), items_.rbegin() + 1, before_effects);
 }

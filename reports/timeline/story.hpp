@@ -31,7 +31,8 @@ class Story {
     std::int64_t repeats = 0;
     std::int64_t left_out_before = 0;
     std::uint64_t chapter = 0;
-    int similar_before = 0;                  // Entries of the same occasion that were not folded.
+    std::uint64_t decision = 0;
+    std::vector<std::string> nodes;          // Those that replace the "{}" in its text.
     std::optional<PartitionId> partition;    // The first of those that it stands for.
     std::function<std::string()> late_text;  // For text that is known only at the end.
   };
@@ -54,9 +55,10 @@ class Story {
   // Folds only into an identical entry just before it, and then returns false.
   bool tell(EntryKind kind, std::string text);
 
-  // Goes ahead of what this instant has done to partitions. Of many on one occasion, the first few stand
-  // alone.
-  void tell_of_broker(const Key& key, EntryKind kind, std::string text);
+  // The "{}" in `pattern` stands for all nodes to which this happens at about the same time. The pattern must
+  // be a literal. The entry goes ahead of what the controller's current decision has done to partitions.
+  void tell_of_node(EntryKind kind, std::string_view pattern, std::string node);
+  void end_decision() { ++decision_; }
 
   // Folds with what happened to other partitions at about the same time.
   void tell_of_partition(const Key& key, PartitionId partition, EntryKind kind, const auto& make_text) {
@@ -102,6 +104,7 @@ class Story {
   ItemPtr last_told_;  // Flows do not count.
   sim::Duration last_told_at_{};
   std::uint64_t chapter_ = 0;
+  std::uint64_t decision_ = 0;
   std::int64_t details_left_out_ = 0;
 };
 

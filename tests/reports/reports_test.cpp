@@ -113,9 +113,9 @@ TEST_F(Reports, TimelineGivesReasonsAndPutsCausesFirst) {
       ElementsAre(
           "orders-0: broker 1 is the leader; ISR [1, 2]",
           "broker 1 acknowledges 10 records from shop (orders-0, offsets 0-9)",
-          "orders-0: broker 1 asks to shrink the ISR: broker 2 last caught up 31 s ago; the limit is 30 s",
-          "the controller fences broker 1: no heartbeat came within the session timeout",
-          "orders-0: broker 2 becomes leader in epoch 1, as broker 1 is fenced; ISR [2]",
+          "orders-0: broker 1 asks to evict broker 2, which last caught up 31 s ago; the limit is 30 s",
+          "the controller fences broker 1: no heartbeat within the session timeout",
+          "orders-0: broker 2 leads in epoch 1, as broker 1 is fenced; ISR [2]",
           "broker 2 acknowledges 1 record from shop (orders-0, offset 10)",
           "orders-0: broker 1 discards offsets 5-9, which leader 2 does not share"));
   EXPECT_EQ(timeline.entries(40).back().at, 9s);
@@ -127,8 +127,9 @@ TEST_F(Reports, TimelineFoldsPartitionsButNotOnePartitionsHistory) {
   commit(0, two, {one, two}, ChangeReason::leader_proposal);
   commit(0, two, {two}, ChangeReason::leader_proposal);
   commit(0, two, {one, two}, ChangeReason::leader_proposal);
-  EXPECT_THAT(story(), ElementsAre(HasSubstr("2,000 partitions"), HasSubstr("(and 1,999 more like it)"),
-                                   HasSubstr("rejoins"), HasSubstr("shrinks"), HasSubstr("rejoins")));
+  EXPECT_THAT(story(),
+              ElementsAre(HasSubstr("2,000 partitions"), HasSubstr("(and 1,999 more like it)"),
+                          HasSubstr("rejoins"), HasSubstr("broker 1 leaves the ISR"), HasSubstr("rejoins")));
 }
 
 TEST_F(Reports, ALongTimelineKeepsItsEndsAndItsTroubleAndCountsTheRest) {
@@ -149,7 +150,7 @@ TEST_F(Reports, TextShowsTheLogsSideBySide) {
   orders-0: broker 2 leads in epoch 2; ISR [2]
     offsets    broker 1 (down)   broker 2 (leader)
     0-9        epoch 0           epoch 0
-    10-19      epoch 0           -                   <- LOST: acknowledged in epoch 0
+    10-19      epoch 0           -                   <- LOST: what epoch 0 acknowledged here
     HW / LEO   20 / 20           10 / 10
 )"));
   EXPECT_THAT(text, HasSubstr("audit read 20 records, of which 10 later vanished"));
@@ -238,11 +239,13 @@ TEST_F(Reports, TraceHasOneObjectAnEventWithNamesForIds) {
   begin();
   acknowledge(4, one);
   emit(Narrated{hostile});
+  emit(ProducerIdentityChanged{ProducerId{77}, ProducerEpoch{0}});
 
   std::vector<nlohmann::json> events;
   std::istringstream lines(out.str());
   for (std::string line; std::getline(lines, line);) events.push_back(nlohmann::json::parse(line));
-  ASSERT_EQ(events.size(), 5U);
+  ASSERT_EQ(events.size(), 6U);
+  EXPECT_EQ(events[5]["id"], 6);
   EXPECT_EQ(events[1]["isr"], nlohmann::json::array({1, 2}));
   EXPECT_EQ(events[3], nlohmann::json::parse(R"({
     "id": 4, "at_ns": 5000000000, "cause": 3, "host": "shop", "event": "BatchFinished", "serial": 0,
@@ -254,6 +257,7 @@ TEST(Wording, ReadsAsPeopleWrite) {
   EXPECT_EQ(wording::number(-123'456), "-123,456");
   EXPECT_EQ(wording::moment(371'250ms), "6m11.250s");
   EXPECT_EQ(wording::moment(26h + 5s), "26h00m05s");
+  EXPECT_EQ(wording::nodes({"broker 10", "broker 2", "broker 1"}), "brokers 1, 2 and 10");
   EXPECT_EQ(wording::duration(30'001ms), "30.1 s");
 }
 
