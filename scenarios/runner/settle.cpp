@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -21,7 +23,7 @@ using namespace std::chrono_literals;
 
 constexpr sim::Duration settling_look_interval = 100ms;
 constexpr sim::Duration longest_settling = 24h;
-constexpr std::size_t max_findings = 20;
+constexpr std::size_t max_findings_of_a_class = 20;
 // A fault that has ended can still halt a node once more, but one that keeps halting stays down.
 constexpr int max_starts = 3;
 
@@ -61,9 +63,12 @@ class Settler {
   }
 
   void report_unrest() {
-    for (const Unrest& unrest : unrest_of_all(cluster_, max_findings)) {
+    std::map<FindingClass, std::size_t> reported;
+    for (const Unrest& unrest : unrest_of_all(cluster_, std::numeric_limits<std::size_t>::max())) {
+      if (++reported[unrest.kind] > max_findings_of_a_class) continue;
       cluster_.checker().report_no_convergence(
-          unrest.partition, fmt::format("after {} without faults, {}", spell(now() - began_), unrest.cause));
+          unrest.partition, fmt::format("after {} without faults, {}", spell(now() - began_), unrest.cause),
+          unrest.kind);
     }
   }
 

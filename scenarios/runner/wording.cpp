@@ -11,7 +11,12 @@ namespace ksim::runner {
 
 std::string spell(sim::Duration duration) {
   using namespace std::chrono_literals;
-  return plan::format_duration(duration < 1s ? duration / 1us * 1us : duration / 1ms * 1000us);
+  if (duration < 1s) return plan::format_duration(duration);
+  std::string text;
+  if (duration >= 1h) text += fmt::format("{}h", duration / 1h);
+  if (duration % 1h >= 1min) text += fmt::format("{}m", duration % 1h / 1min);
+  if (duration % 1min >= 1ms) text += fmt::format("{:g}s", static_cast<double>(duration % 1min / 1ms) / 1000);
+  return text;
 }
 
 std::string spell(const BrokerList& brokers) {

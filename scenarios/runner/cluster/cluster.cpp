@@ -43,9 +43,10 @@ sim::Duration one_after_another(std::initializer_list<sim::Duration> timers) {
 sim::Duration chain_of(const BrokerConfig& config) {
   return one_after_another({config.initial_broker_registration_timeout, config.broker_session_timeout,
                             config.broker_heartbeat_interval, config.unclean_leader_election_interval,
-                            config.replica_lag_time_max, config.replica_lag_time_max,
-                            config.replica_socket_timeout, config.replica_fetch_backoff,
-                            config.replica_fetch_wait_max, config.socket_connection_setup_timeout_max});
+                            config.leader_imbalance_check_interval, config.replica_lag_time_max,
+                            config.replica_lag_time_max, config.replica_socket_timeout,
+                            config.replica_fetch_backoff, config.replica_fetch_wait_max,
+                            config.socket_connection_setup_timeout_max});
 }
 
 sim::Duration chain_of(const ClientConfig& config, sim::Duration longest_call) {

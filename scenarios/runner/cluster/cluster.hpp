@@ -9,6 +9,7 @@
 #include "scenarios/plan/plan.hpp"
 #include "scenarios/runner/cluster/clients.hpp"
 #include "scenarios/runner/cluster/servers.hpp"
+#include "scenarios/runner/judging/divergences.hpp"
 #include "sim/kernel/signal.hpp"
 #include "sim/net/network.hpp"
 
@@ -26,6 +27,7 @@ class Cluster {
   sim::Network& network() { return network_; }
   Checker& checker() { return checker_; }
   const ClusterView& view() const { return checker_.view(); }
+  const Divergences& divergences() const { return divergences_; }
   // Notified when an errand ends or a process exits.
   sim::Signal& activity() { return activity_; }
 
@@ -67,6 +69,7 @@ class Cluster {
   std::deque<ConsumerNode> consumers_;
   Nodes nodes_;  // by host id
   Checker checker_;
+  Divergences divergences_{simulation_};
   sim::Duration patience_{};
 };
 

@@ -47,6 +47,10 @@ ControllerNode::ControllerNode(const Surroundings& surroundings, sim::Host& host
                                const sim::DiskSettings& disk, ControllerOptions options)
     : Node(surroundings, host, "the controller"), options_(std::move(options)) {
   add_disk(disk);
+  host.simulation().events().subscribe<ControllerActive>(
+      [this](const sim::Stamp& /*stamp*/, const ControllerActive& active) {
+        lost_metadata_ = lost_metadata_ || active.lost_metadata;
+      });
 }
 
 void ControllerNode::run(sim::Process& process) {

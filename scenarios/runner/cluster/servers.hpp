@@ -36,6 +36,8 @@ class ControllerNode final : public Node {
                  ControllerOptions options);
 
   const BrokerConfig& config() const { return options_.config; }
+  // Some process of it has started without metadata that was committed, after a wipe.
+  bool lost_metadata() const { return lost_metadata_; }
 
  private:
   void run(sim::Process& process) override;
@@ -43,6 +45,7 @@ class ControllerNode final : public Node {
 
   ControllerOptions options_;
   Controller* controller_ = nullptr;
+  bool lost_metadata_ = false;
 };
 
 }  // namespace ksim::runner

@@ -29,10 +29,13 @@ class Survey {
 
   void servers() {
     add({}, down(cluster_.controller()));
+    if (cluster_.controller().lost_metadata()) {
+      add({}, "the controller has lost committed metadata, and no longer knows the topics that it had");
+    }
     for (const BrokerNode& broker : cluster_.brokers()) add({}, of_broker(broker));
     for (const PartitionView& partition : view_.partitions()) {
       if (full()) return;
-      if (!partition.deleted) add(partition.name, of_partition(partition));
+      if (!partition.deleted) survey_partition(partition);
     }
   }
 
@@ -48,10 +51,9 @@ class Survey {
 
  private:
   bool full() const { return found_.size() >= limit_; }
-  bool survives(BrokerId broker) const { return !cluster_.find(broker)->destroyed(); }
 
-  void add(const std::string& partition, Cause cause) {
-    if (cause && !full()) found_.push_back({partition, std::move(*cause)});
+  void add(const std::string& partition, Cause cause, FindingClass kind = FindingClass::violation) {
+    if (cause && !full()) found_.push_back({partition, std::move(*cause), kind});
   }
 
   static Cause down(const Node& node) {
@@ -75,21 +77,30 @@ class Survey {
     return std::nullopt;
   }
 
-  Cause of_partition(const PartitionView& partition) const {
+  void survey_partition(const PartitionView& partition) {
     const Roles& roles = partition.roles;
     if (!roles.leader.valid()) {
-      return fmt::format("it has no leader; the ISR is {} and the ELR is {}", spell(roles.isr),
-                         spell(roles.elr));
+      return add(partition.name, fmt::format("it has no leader; the ISR is {} and the ELR is {}",
+                                             spell(roles.isr), spell(roles.elr)));
     }
     const ReplicaView* leader = partition.leader();
-    if (leader == nullptr) return fmt::format("its leader, broker {}, has no log", roles.leader.value);
-    for (const ReplicaView& replica : partition.replicas) {
-      if (!survives(replica.broker)) continue;
-      if (const Cause cause = of_replica(replica, roles, leader->leo)) {
-        return fmt::format("broker {} {}", replica.broker.value, *cause);
-      }
+    if (leader == nullptr) {
+      return add(partition.name, fmt::format("its leader, broker {}, has no log", roles.leader.value));
     }
-    return std::nullopt;
+    for (const ReplicaView& replica : partition.replicas) {
+      const Node& node = *cluster_.find(replica.broker);
+      const Cause cause = node.destroyed() ? Cause() : of_replica(replica, roles, leader->leo);
+      if (!cause) continue;
+      const bool only_hw = contains(roles.isr, replica.broker) && replica.leo == leader->leo;
+      if (!only_hw || !cluster_.divergences().explain_stale_hw(partition, replica, node.host().id())) {
+        return add(partition.name, fmt::format("{} {}", node.label(), *cause));
+      }
+      add(partition.name,
+          fmt::format("{} {}: after a truncation, Kafka tells a follower the HW only with the next write or "
+                      "leader change",
+                      node.label(), *cause),
+          FindingClass::permitted);
+    }
   }
 
   static Cause of_replica(const ReplicaView& replica, const Roles& roles, Offset end) {

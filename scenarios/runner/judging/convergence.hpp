@@ -12,9 +12,10 @@ namespace ksim::runner {
 struct Unrest {
   std::string partition;  // empty if it concerns none
   std::string cause;
+  FindingClass kind = FindingClass::violation;
 };
 
-// Each finds at most `limit` things, and at most one about any node or partition.
+// Each finds at most `limit` things.
 
 // Servers that are down, brokers that are fenced or behind, and partitions that are not fully replicated.
 std::vector<Unrest> unrest_of_servers(Cluster& cluster, std::size_t limit);

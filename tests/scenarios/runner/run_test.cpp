@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 #include <sstream>
@@ -100,6 +101,22 @@ steps:
   EXPECT_EQ(result.ledger.unavailable, 2);
   EXPECT_THAT(result.findings,
               testing::Contains(testing::Field(&Finding::cause, HasSubstr("it has no leader"))));
+}
+
+TEST(Settling, NeverAcceptsAControllerThatLostItsMetadata) {
+  EXPECT_THAT(run(plan_of(orders + "\n  - wipe: controller\n")).findings,
+              testing::Contains(testing::Field(&Finding::cause, HasSubstr("has lost committed metadata"))));
+}
+
+TEST(Settling, PermitsTheStaleHighWatermarkOfAFollowerThatTruncated) {
+  const Result result = run(plan::read_plan(
+      catalog::load("unclean-election"), {.set = {"auto.leader.rebalance.enable=false",
+                                                  "replica.high.watermark.checkpoint.interval.ms=3600000"}}));
+  const auto finding = std::ranges::find(result.findings, "convergence", &Finding::check);
+  ASSERT_NE(finding, result.findings.end());
+  EXPECT_EQ(finding->kind, FindingClass::permitted);
+  EXPECT_THAT(finding->cause, HasSubstr("broker 1 has LEO 10 and HW 0"));
+  EXPECT_TRUE(result.ok);
 }
 
 TEST(Verdict, AnExpectedViolationExcusesOnlyItsPartitions) {
