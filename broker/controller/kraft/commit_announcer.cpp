@@ -1,18 +1,23 @@
 #include "broker/controller/kraft/commit_announcer.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
 namespace ksim {
 namespace {
 
-Election election_in(const PartitionChangeRecord& change, const PartitionState& before) {
+Election election_in(const PartitionChangeRecord& change, const PartitionState& before, ChangeCause cause) {
   if (!change.leader.valid()) return Election::none;
   if (change.leader_recovery_state != LeaderRecoveryState::recovering) {
     if (contains(before.isr, change.leader)) return Election::from_isr;
     if (contains(before.elr, change.leader)) return Election::from_elr;
   }
-  const bool last_known = change.leader == before.last_known_elr && before.elr.empty();
+  const auto disqualified = [&](BrokerId member) {
+    return cause.reason == ChangeReason::unclean_restart && member == cause.broker;
+  };
+  const bool last_known =
+      change.leader == before.last_known_elr && std::ranges::all_of(before.elr, disqualified);
   return last_known ? Election::last_known_leader : Election::unclean;
 }
 
@@ -108,7 +113,7 @@ void CommitAnnouncer::announce_broker(const BrokerImage& broker, BrokerChange ch
 void CommitAnnouncer::change_partition(MetadataImage& image, const MetadataRecord& record,
                                        ChangeCause cause) {
   const auto& change = std::get<PartitionChangeRecord>(record);
-  const Election election = election_in(change, *image.partition(change.partition()));
+  const Election election = election_in(change, *image.partition(change.partition()), cause);
   image.apply(record);
   announce_partition(image, change.partition(), election, cause);
 }

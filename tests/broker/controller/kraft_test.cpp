@@ -151,6 +151,22 @@ TEST_F(Kraft, ASilentBrokerIsFencedWithinItsSessionPlusOneCheck) {
   EXPECT_EQ(election_, Election::from_isr);
 }
 
+TEST_F(Kraft, TheLastKnownLeaderReturnsOnceTheElrHasEmptied) {
+  options_.config.topic_defaults.min_insync_replicas = 2;
+  start_cluster();
+  for (const int id : {1, 2, 3}) {
+    kill(id);
+    world_.run_for(seconds(11));
+  }
+  start(3);
+  world_.run_for(seconds(5));
+  EXPECT_EQ(leader_, -1);
+  start(2);
+  world_.run_for(seconds(5));
+  EXPECT_EQ(leader_, 3);
+  EXPECT_EQ(election_, Election::last_known_leader);
+}
+
 TEST_F(Kraft, ControlledShutdownHandsOverFirst) {
   start_cluster();
   std::optional<BrokerId> leader_at_exit;
