@@ -36,6 +36,9 @@ set_property(SOURCE scenarios/cli/arguments.cpp PROPERTY COMPILE_DEFINITIONS KSI
 add_executable(ksim scenarios/cli/main.cpp)
 target_link_libraries(ksim PRIVATE ksim_scenarios_cli)
 
+if(KSIM_SANITIZE)
+  add_subdirectory(tests/fuzz)
+endif()
 if(KSIM_BENCHMARKS)
   add_subdirectory(tests/bench)
 endif()

@@ -2,29 +2,9 @@
 
 #include <algorithm>
 
+#include "broker/log/producer_snapshot.hpp"
+
 namespace ksim {
-namespace {
-
-// A snapshot is a version, a checksum of the rest, a count, and that many entries.
-constexpr std::int16_t snapshot_version = 1;
-constexpr std::size_t crc_position = 2;
-constexpr std::size_t checked_position = 6;
-constexpr std::size_t header_size = 10;
-constexpr std::size_t entry_size = 46;
-
-template <class T>
-void put(std::uint8_t*& to, T value) {
-  store_big_endian(to, value);
-  to += sizeof value;
-}
-
-template <class T>
-T take(const std::uint8_t*& from) {
-  from += sizeof(T);
-  return load_big_endian<T>(from - sizeof(T));
-}
-
-}  // namespace
 
 ProducerTable::Verdict ProducerTable::check(BatchView batch) const {
   const auto producer = std::ranges::lower_bound(producers_, batch.producer_id(), {}, &Producer::id);
@@ -67,45 +47,23 @@ void ProducerTable::remove_last_seen_by(Timestamp time) {
 }
 
 sim::Bytes ProducerTable::encode() const {
-  sim::MutableBytes snapshot(header_size + producers_.size() * entry_size);
-  std::uint8_t* to = snapshot.data();
-  put(to, snapshot_version);
-  put(to, std::uint32_t{0});
-  put(to, static_cast<std::uint32_t>(producers_.size()));
+  std::vector<producer_snapshot::Entry> entries;
+  entries.reserve(producers_.size());
   for (const Producer& producer : producers_) {
     const Batch& last = producer.batches.back();
-    put(to, producer.id.value);
-    put(to, producer.epoch.value);
-    put(to, last.last_sequence);
-    put(to, last.last_offset.value);
-    put(to, last.offset_delta);
-    put(to, last.timestamp);
-    put(to, std::int32_t{-1});  // No transaction coordinator's epoch.
-    put(to, std::int64_t{-1});  // No open transaction.
+    entries.push_back({producer.id, producer.epoch, last.last_sequence, last.last_offset, last.offset_delta,
+                       last.timestamp});
   }
-  store_big_endian(snapshot.data() + crc_position, crc32c(as_chars(snapshot).substr(checked_position)));
-  return snapshot.freeze();
+  return producer_snapshot::encode(entries);
 }
 
 std::optional<ProducerTable> ProducerTable::decode(const sim::Bytes& snapshot) {
-  if (snapshot.size() < header_size) return std::nullopt;
-  const std::uint8_t* from = snapshot.data();
-  if (take<std::int16_t>(from) != snapshot_version) return std::nullopt;
-  if (take<std::uint32_t>(from) != crc32c(snapshot.text().substr(checked_position))) return std::nullopt;
-  const std::size_t count = take<std::uint32_t>(from);
-  if (snapshot.size() != header_size + count * entry_size) return std::nullopt;
-
+  const auto entries = producer_snapshot::decode(snapshot.text());
+  if (!entries) return std::nullopt;
   ProducerTable table;
-  for (std::size_t i = 0; i < count; ++i) {
-    from = snapshot.data() + header_size + i * entry_size;
-    const ProducerId id{take<std::int64_t>(from)};
-    const ProducerEpoch epoch{take<std::int16_t>(from)};
-    Batch last{};
-    last.last_sequence = take<std::int32_t>(from);
-    last.last_offset = Offset{take<std::int64_t>(from)};
-    last.offset_delta = take<std::int32_t>(from);
-    last.timestamp = take<std::int64_t>(from);
-    table.record(id, epoch, last);
+  for (const producer_snapshot::Entry& entry : *entries) {
+    table.record(entry.id, entry.epoch,
+                 {entry.last_sequence, entry.offset_delta, entry.last_offset, entry.timestamp});
   }
   return table;
 }

@@ -66,6 +66,18 @@ class Grammar {
     command("list", list_command, "List the built-in scenarios");
     one_scenario(command("show", show_command, "Print a scenario's YAML, to copy and edit"));
     command("settings", settings_command, "List the Kafka settings that ksim models, with their defaults");
+
+    CLI::App& dump =
+        command("dump-log", dump_log_command, "Read and verify segments and indexes, ksim's or Kafka's");
+    dump.add_option("FILE", arguments_.inputs, "Files, or a partition's directory")->required();
+    dump.add_flag_callback(
+        "--records", [this] { arguments_.detail = dump_log::Detail::records; },
+        "Also print each record's key, value and headers");
+    dump.add_flag_callback(
+            "--summary", [this] { arguments_.detail = dump_log::Detail::summary; },
+            "Print only damage and totals")
+        ->excludes("--records");
+    dump.footer("Exit status: 0 no damage, 1 damage, 2 a file that cannot be used");
   }
 
   Arguments parse(const std::vector<std::string>& words, const Console& console) {
@@ -130,8 +142,12 @@ class Grammar {
   // CLI11 makes no suggestions, and would echo a mistyped option's value, which may be a secret.
   void check_words(const std::vector<std::string>& words) const {
     const CLI::App* current = &app_;
+    bool after_set = false;
     for (const std::string& word : words) {
       if (word == "--") return;
+      if (after_set && word.find('=') == std::string::npos)
+        throw UsageError("--set takes KEY=VALUE, with no space");
+      after_set = word == "--set";
       if (word.starts_with("--")) {
         check_option(*current, word.substr(0, word.find('=')));
       } else if (current == &app_ && !word.starts_with('-')) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scenarios/cli/command_line.hpp"
+#include "scenarios/cli/dump_log/detail.hpp"
 #include "scenarios/plan/yaml.hpp"
 
 namespace ksim::cli {
@@ -25,6 +26,7 @@ struct Arguments {
   std::optional<SeedRange> seeds;
   bool json = false;
   bool full_timeline = false;
+  dump_log::Detail detail = dump_log::Detail::batches;
   std::string trace_file;
   std::string junit_file;
   std::string export_directory;
