@@ -15,7 +15,7 @@ namespace {
 
 std::atomic<int> waiting_signal = 0;
 std::array<std::atomic<const char*>, 4> unfinished_paths{};
-std::array<char, 8192> replay_command{};
+std::array<char, 8192> replay_text{};
 std::array<char, size_t{1} << 16> handler_stack{};  // a fiber that overflows has no stack left
 
 void say(std::string_view text) {
@@ -38,9 +38,9 @@ void on_crash(int) {
     if (path != nullptr && ::unlink(path) != 0) ::rmdir(path);
   }
   say("\nksim: a fault in ksim itself: it crashed\n");
-  if (replay_command[0] != '\0') {
+  if (replay_text[0] != '\0') {
     say("Replay it with: ");
-    say(replay_command.data());
+    say(replay_text.data());
     say("\n");
   }
   ::_exit(static_cast<int>(ExitStatus::fault_in_ksim));
@@ -73,7 +73,7 @@ void install_signal_handlers() {
 }
 
 void set_replay_command(std::string_view command) {
-  replay_command.at(command.copy(replay_command.data(), replay_command.size() - 1)) = '\0';
+  replay_text.at(command.copy(replay_text.data(), replay_text.size() - 1)) = '\0';
 }
 
 void stop_if_interrupted() {

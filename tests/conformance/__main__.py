@@ -10,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from . import fidelity, generator, paths, self_test, suite
-from .referee import Outcome, Referee, Verdict
+from .formats import check, samples
+from .referee import Outcome, Referee, Verdict, install
 from .scenario import HarnessError, find
 from .simulated import Ksim
 
@@ -30,6 +31,8 @@ def parse_arguments() -> argparse.Namespace:
     )
     source.add_argument("--recorded", action="store_true", help="use the recordings; needs no Java")
     source.add_argument("--table", action="store_true", help="only update the table in docs/fidelity.md")
+    source.add_argument("--bytes", action="store_true", help="only have Kafka verify and serve an export")
+    source.add_argument("--write-samples", action="store_true", help="only have Kafka write tests/segments")
     parser.add_argument(
         "--generate", type=int, nargs="+", default=[], metavar="SEED", help="write and run these schedules"
     )
@@ -42,10 +45,15 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.jobs < 1:
         parser.error("--jobs must be at least 1")
+    if (arguments.bytes or arguments.write_samples) and (arguments.scenarios or arguments.generate):
+        parser.error("--bytes and --write-samples take no scenario")
     return arguments
 
 
 def verdicts(arguments: argparse.Namespace) -> Iterator[Verdict]:
+    if arguments.bytes:
+        yield from check.verdicts(Ksim(arguments.ksim.resolve()), install(arguments.kafka))
+        return
     chosen = [*map(find, arguments.scenarios), *map(generator.generate, arguments.generate)]
     referee = Referee(
         Ksim(arguments.ksim.resolve()), arguments.kafka, not arguments.recorded, arguments.record
@@ -77,6 +85,9 @@ def main() -> int:
     arguments = parse_arguments()
     if arguments.table:
         fidelity.update_page()
+        return 0
+    if arguments.write_samples:
+        samples.write(install(arguments.kafka))
         return 0
     counts: Counter[Outcome] = Counter()
     for verdict in verdicts(arguments):

@@ -38,7 +38,7 @@ class Referee:
         self._ksim = ksim
         self._release = release
         self._record = record
-        self._kafka = _install(release) if live else None
+        self._kafka = install(release) if live else None
         self.defaults = self._kafka.defaults() if self._kafka else defaults.recorded(release)
         if record:
             recording = {"kafka": release, "command": self._command(), "defaults": self.defaults}
@@ -84,7 +84,7 @@ class Referee:
         return " ".join(["./dev conformance --record --kafka", self._release, *scenario])
 
 
-def _install(release: str) -> Installation:
+def install(release: str) -> Installation:
     kafka = Installation(release)
     kafka.install(lambda: run_on_kafka(load(SOURCES / "warm-up.yaml", {})[0], kafka))
     return kafka

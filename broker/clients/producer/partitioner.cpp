@@ -20,7 +20,7 @@ std::uint32_t murmur2(std::string_view bytes) {
   constexpr std::uint32_t multiplier = 0x5bd1e995;
   std::uint32_t hash = seed ^ static_cast<std::uint32_t>(bytes.size());
   for (; bytes.size() >= 4; bytes.remove_prefix(4)) {
-    const std::uint32_t word = little_endian({bytes.data(), 4}) * multiplier;
+    const std::uint32_t word = little_endian(bytes.substr(0, 4)) * multiplier;
     hash = (hash * multiplier) ^ ((word ^ (word >> 24)) * multiplier);
   }
   if (!bytes.empty()) hash = (hash ^ little_endian(bytes)) * multiplier;

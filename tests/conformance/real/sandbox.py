@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from .. import paths
 from ..observation import Observation
@@ -28,13 +29,19 @@ exec "$@"
 def run_on_kafka(scenario: Scenario, kafka: Installation) -> Observation:
     """Kafka's own logs stay in build/kafka/RELEASE/logs/SCENARIO."""
     logs = kafka.home / "logs" / scenario.title
+    observation: Observation = call_in_sandbox(f"{__package__}.run", logs, (scenario, kafka, SCRATCH, logs))
+    return observation
+
+
+def call_in_sandbox(module: str, logs: Path, arguments: tuple[object, ...]) -> Any:
+    """The module reads its arguments from standard input and writes its answer, both pickled."""
     shutil.rmtree(logs, ignore_errors=True)
     logs.mkdir(parents=True)
     command = ["setpriv", "--pdeathsig", "KILL", "unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
     if os.geteuid() != 0:
         command.append("--map-root-user")
-    command += ["sh", "-c", ENTER, "sh", sys.executable, "-m", f"{__package__}.run"]
-    request = pickle.dumps((scenario, kafka, SCRATCH, logs))
+    command += ["sh", "-c", ENTER, "sh", sys.executable, "-m", module]
+    request = pickle.dumps(arguments)
     done = subprocess.run(
         command, input=request, capture_output=True, cwd=paths.ROOT, start_new_session=True, check=False
     )
@@ -42,5 +49,4 @@ def run_on_kafka(scenario: Scenario, kafka: Installation) -> Observation:
         raise HarnessError(
             f"the run on Kafka broke (its logs are in {logs}):\n{done.stderr.decode()[-3000:]}"
         )
-    observation: Observation = pickle.loads(done.stdout)
-    return observation
+    return pickle.loads(done.stdout)
