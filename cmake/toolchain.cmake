@@ -5,6 +5,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wshadow -Wno-missing-field-initializers
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
+# When it inlines at link time, GCC 12 imagines that Boost's small_vector copies more than it holds.
+add_link_options($<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
+
 if(KSIM_SANITIZE)
   add_compile_definitions(KSIM_SANITIZE _GLIBCXX_ASSERTIONS)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -11,7 +11,10 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
-SCENARIOS = [*sorted(ROOT.glob("scenarios/catalog/*.yaml")), *sorted(ROOT.glob("tests/scenarios/broad/*.yaml"))]
+SCENARIOS = [
+    *sorted(ROOT.glob("scenarios/catalog/*.yaml")),
+    *sorted(ROOT.glob("tests/scenarios/broad/*.yaml")),
+]
 
 
 def result(program: Path, *arguments: str | Path) -> object:

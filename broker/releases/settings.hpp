@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "broker/protocol/records/compression.hpp"
+#include "broker/releases/switches.hpp"
 #include "sim/kernel/time.hpp"
 
 // Kafka's settings as typed values. A field is Kafka's key with underscores, less any time unit. A
@@ -50,6 +51,7 @@ struct TopicConfig {
 
 // The settings of a broker or a controller.
 struct BrokerConfig {
+  Switches has;
   // What log.retention.hours, min.insync.replicas and the other synonyms of topic settings come to.
   TopicConfig topic_defaults;
   std::string broker_rack;  // empty: none
@@ -118,8 +120,9 @@ struct BrokerConfig {
 
 // What the three clients share.
 struct ClientConfig {
-  std::vector<std::string>
-      bootstrap_servers;  // host names ("broker-1"); empty: whoever builds the client picks
+  Switches has;
+  // Host names, such as "broker-1". If it is empty, whoever builds the client picks.
+  std::vector<std::string> bootstrap_servers;
   sim::Duration request_timeout = std::chrono::seconds(30);
   sim::Duration retry_backoff = std::chrono::milliseconds(100);
   sim::Duration retry_backoff_max = std::chrono::seconds(1);

@@ -100,7 +100,7 @@ bool Partition::advance_high_watermark() {
   return candidate != nullptr && log_->maybe_increment_high_watermark(*candidate);
 }
 
-void Partition::read(const Fetcher& fetcher, const FetchPosition& position, std::int64_t max_bytes,
+void Partition::read(const Requester& fetcher, const FetchPosition& position, std::int64_t max_bytes,
                      bool min_one_batch, PartitionRead& result) {
   result.diverging.reset();
   result.high_watermark = log_->high_watermark();
@@ -127,7 +127,8 @@ void Partition::read(const Fetcher& fetcher, const FetchPosition& position, std:
   result.data = log_->read(position.offset, max_bytes, limit, min_one_batch);
 }
 
-bool Partition::credit_follower(const Fetcher& fetcher, const FetchPosition& position, PartitionRead& read) {
+bool Partition::credit_follower(const Requester& fetcher, const FetchPosition& position,
+                                PartitionRead& read) {
   if (leadership_->is_stale(fetcher.broker, fetcher.broker_epoch)) [[unlikely]] {
     read.data = {.error = ErrorCode::not_leader_or_follower};
     return false;

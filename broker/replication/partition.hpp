@@ -31,7 +31,7 @@ struct FetchPosition {
 };
 
 /// Who fetches; a consumer has no broker id.
-struct Fetcher {
+struct Requester {
   BrokerId broker;
   BrokerEpoch broker_epoch;
 
@@ -82,10 +82,10 @@ class Partition : public std::enable_shared_from_this<Partition> {
   /// The verdict on an acks=all write that ends at `offset`; empty while it must wait.
   std::optional<ErrorCode> acknowledgement(Offset offset) const;
 
-  void read(const Fetcher& fetcher, const FetchPosition& position, std::int64_t max_bytes, bool min_one_batch,
-            PartitionRead& result);
+  void read(const Requester& fetcher, const FetchPosition& position, std::int64_t max_bytes,
+            bool min_one_batch, PartitionRead& result);
   /// Takes a successful read as news of the follower's progress. True if the watchers need notifying.
-  bool credit_follower(const Fetcher& fetcher, const FetchPosition& position, PartitionRead& read);
+  bool credit_follower(const Requester& fetcher, const FetchPosition& position, PartitionRead& read);
   /// Whether another fetch at this offset would change nothing but the follower's clock.
   bool follower_is_at_rest(BrokerId follower, Offset offset);
   /// The follower went on fetching at rest, until `time`.

@@ -71,7 +71,7 @@ class FetchSession {
 
   ServerContext& context_;
   std::int32_t id_;
-  Fetcher fetcher_;
+  Requester fetcher_;
   std::int64_t min_bytes_ = 0;
   std::int64_t max_bytes_ = 0;
   sim::Time created_;

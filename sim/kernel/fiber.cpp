@@ -36,6 +36,18 @@ void finish_switch(void* /*fake_stack*/, const void** /*bottom*/, std::size_t* /
 void forget_stack(const void* /*bottom*/, std::size_t /*size*/) {}
 #endif
 
+// Boost's own frames outlive a fiber's last switch, and have their locals on its fake stack. The sanitizer
+// frees one only when it is left for good, so we pretend to visit it.
+void free_fake_stack(void* fake_stack) {
+  void* own = nullptr;
+  const void* bottom = nullptr;
+  std::size_t size = 0;
+  start_switch(&own, nullptr, 0);
+  finish_switch(fake_stack, &bottom, &size);
+  start_switch(nullptr, bottom, size);
+  finish_switch(own, nullptr, nullptr);
+}
+
 const void* bottom_of(const boost::context::stack_context& stack) {
   return static_cast<const char*>(stack.sp) - stack.size;
 }
@@ -55,6 +67,7 @@ Fiber::Fiber(FiberPool& pool) : Task(nullptr), pool_(pool), stack_(Stacks(stack_
 Fiber::~Fiber() {
   retiring_ = true;
   switch_in();
+  free_fake_stack(last_fake_stack_);
   forget_stack(bottom_of(stack_), stack_.size);
   Stacks(stack_bytes).deallocate(stack_);
 }
@@ -93,7 +106,7 @@ void Fiber::main() {
     pool_.idle_.push_back(this);
     switch_out();
   }
-  start_switch(nullptr, resumer_stack_.bottom, resumer_stack_.size);
+  start_switch(&last_fake_stack_, resumer_stack_.bottom, resumer_stack_.size);
 }
 
 inline void Fiber::run_body() {

@@ -24,7 +24,9 @@ def upward_includes() -> list[str]:
             for number, line in enumerate(source.read_text().splitlines(), 1):
                 included = re.match(r'#include "(.+/.+)"', line)
                 if included and not included[1].startswith(allowed):
-                    found.append(f"{source.relative_to(ROOT)}:{number}: {module} may not include {included[1]}")
+                    found.append(
+                        f"{source.relative_to(ROOT)}:{number}: {module} may not include {included[1]}"
+                    )
     return found
 
 

@@ -26,7 +26,9 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
     stamp = PASSED / fingerprint(entry)
     if stamp.exists():
         return True
-    result = subprocess.run(["clang-tidy-19", "--quiet", "-p", build, entry["file"]], capture_output=True, text=True)
+    result = subprocess.run(
+        ["clang-tidy-19", "--quiet", "-p", build, entry["file"]], capture_output=True, text=True
+    )
     if result.returncode == 0:
         stamp.touch()
     else:

@@ -19,19 +19,19 @@
 #include "broker/protocol/messages/produce.hpp"
 
 // Applies X to every request and response type. A macro, because explicit instantiation takes no type list.
-#define KSIM_FOR_EACH_MESSAGE(X)                                                                         \
-  X(AllocateProducerIdsRequest)                                                                          \
-  X(AllocateProducerIdsResponse)                                                                         \
-  X(AlterPartitionRequest)                                                                               \
-  X(AlterPartitionResponse)                                                                              \
-  X(ApiVersionsRequest)                                                                                  \
-  X(ApiVersionsResponse) X(AssignReplicasToDirsRequest) X(AssignReplicasToDirsResponse)                  \
-      X(BrokerHeartbeatRequest) X(BrokerHeartbeatResponse) X(BrokerRegistrationRequest)                  \
-          X(BrokerRegistrationResponse) X(CreateTopicsRequest) X(CreateTopicsResponse)                   \
-              X(DeleteRecordsRequest) X(DeleteRecordsResponse) X(DeleteTopicsRequest)                    \
-                  X(DeleteTopicsResponse) X(ElectLeadersRequest) X(ElectLeadersResponse) X(FetchRequest) \
-                      X(FetchResponse) X(FetchSnapshotRequest) X(FetchSnapshotResponse)                  \
-                          X(InitProducerIdRequest) X(InitProducerIdResponse) X(ListOffsetsRequest)       \
-                              X(ListOffsetsResponse) X(MetadataRequest) X(MetadataResponse)              \
-                                  X(OffsetForLeaderEpochRequest) X(OffsetForLeaderEpochResponse)         \
-                                      X(ProduceRequest) X(ProduceResponse)
+#define KSIM_FOR_EACH_MESSAGE(X)                                                                            \
+  X(AllocateProducerIdsRequest)                                                                             \
+  X(AllocateProducerIdsResponse)                                                                            \
+  X(AlterPartitionRequest)                                                                                  \
+  X(AlterPartitionResponse)                                                                                 \
+  X(ApiVersionsRequest)                                                                                     \
+  X(ApiVersionsResponse)                                                                                    \
+  X(AssignReplicasToDirsRequest) X(AssignReplicasToDirsResponse) X(BrokerHeartbeatRequest)                  \
+      X(BrokerHeartbeatResponse) X(BrokerRegistrationRequest) X(BrokerRegistrationResponse)                 \
+          X(CreateTopicsRequest) X(CreateTopicsResponse) X(DeleteRecordsRequest) X(DeleteRecordsResponse)   \
+              X(DeleteTopicsRequest) X(DeleteTopicsResponse) X(ElectLeadersRequest) X(ElectLeadersResponse) \
+                  X(FetchRequest) X(FetchResponse) X(FetchSnapshotRequest) X(FetchSnapshotResponse)         \
+                      X(InitProducerIdRequest) X(InitProducerIdResponse) X(ListOffsetsRequest)              \
+                          X(ListOffsetsResponse) X(MetadataRequest) X(MetadataResponse)                     \
+                              X(OffsetForLeaderEpochRequest) X(OffsetForLeaderEpochResponse)                \
+                                  X(ProduceRequest) X(ProduceResponse)

@@ -65,7 +65,9 @@ class CommandLine : public testing::Test {
 TEST_F(CommandLine, RunPrintsPlainTextOrOneJsonDocument) {
   EXPECT_EQ(ksim({"run", "unclean-election"}), 0);
   EXPECT_THAT(out, testing::AllOf(HasSubstr("orders-0"), Not(HasSubstr("\x1b"))));
-  EXPECT_EQ(ksim({"run", "--set", "linger.ms=1", "unclean-election", "--variant", "safe", "--seed", "7", "--json"}), 0);
+  EXPECT_EQ(
+      ksim({"run", "--set", "linger.ms=1", "unclean-election", "--variant", "safe", "--seed", "7", "--json"}),
+      0);
   const json result = json::parse(out);
   EXPECT_EQ(result["seed"], 7);
   EXPECT_EQ(result["ledger"]["lost"], 0);
@@ -121,7 +123,9 @@ TEST_F(CommandLine, TestRunsEveryVariantOnEverySeed) {
   save("suite/a.yaml", small_scenario);
   save("suite/deeper/b.yml", std::string(small_scenario) + "variants: {wrong: {expect: {acked: 3}}}\n");
   save("suite/notes.txt", "not a scenario");
-  EXPECT_EQ(ksim({"test", path("suite"), "--seeds", "3..4", "--junit", path("junit.xml"), "--set", "ssl.key.password=hunter2"}), 1);
+  EXPECT_EQ(ksim({"test", path("suite"), "--seeds", "3..4", "--junit", path("junit.xml"), "--set",
+                  "ssl.key.password=hunter2"}),
+            1);
   EXPECT_THAT(out, HasSubstr("b.yml --variant wrong --seed 4"));
   EXPECT_THAT(contents("junit.xml"), testing::AllOf(HasSubstr("tests=\"3\""), HasSubstr("failures=\"1\"")));
   EXPECT_THAT(out + contents("junit.xml"), Not(HasSubstr("hunter2")));
@@ -149,7 +153,9 @@ TEST_F(CommandLine, EveryListedScenarioIsNarratedAndCanBeCopied) {
 TEST_F(CommandLine, SettingsListsDefaultsAsKafkaPrintsThem) {
   ASSERT_EQ(ksim({"settings", "--json"}), 0);
   const json all = json::parse(out);
-  EXPECT_EQ(std::count(all.begin(), all.end(), json{{"name", "linger.ms"}, {"scope", "producer"}, {"default", "5"}}), 1);
+  EXPECT_EQ(std::count(all.begin(), all.end(),
+                       json{{"name", "linger.ms"}, {"scope", "producer"}, {"default", "5"}}),
+            1);
 }
 
 TEST_F(CommandLine, ACrashPrintsTheReplayAndLeavesNoFile) {

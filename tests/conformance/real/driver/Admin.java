@@ -21,16 +21,14 @@ final class Admin {
     var settings = Harness.settings(args[0]);
     Harness.background(new MetadataTail(Path.of(args[1]))::follow);
     Harness.emit("booted", Map.of());
-    Harness.serve(
-        words -> {
-          if (admin == null) admin = AdminClient.create(settings);
-          call(words.get(0), words.subList(2, words.size()))
-              .whenComplete(
-                  (result, failure) -> {
-                    String error = failure == null ? "" : Errors.forException(failure).name();
-                    Harness.emit("reply", Map.of("id", words.get(1), "error", error));
-                  });
-        });
+    Harness.serve(words -> {
+      if (admin == null)
+        admin = AdminClient.create(settings);
+      call(words.get(0), words.subList(2, words.size())).whenComplete((result, failure) -> {
+        String error = failure == null ? "" : Errors.forException(failure).name();
+        Harness.emit("reply", Map.of("id", words.get(1), "error", error));
+      });
+    });
   }
 
   static TopicPartition partition(String name) {
@@ -60,8 +58,10 @@ final class Admin {
     var config = new HashMap<String, String>();
     for (String word : args.subList(1, args.size())) {
       String[] setting = word.split("=", 2);
-      if (setting.length == 2) config.put(setting[0], setting[1]);
-      else replicas.put(replicas.size(), Arrays.stream(word.split(",")).map(Integer::valueOf).toList());
+      if (setting.length == 2)
+        config.put(setting[0], setting[1]);
+      else
+        replicas.put(replicas.size(), Arrays.stream(word.split(",")).map(Integer::valueOf).toList());
     }
     return new NewTopic(args.get(0), replicas).configs(config);
   }

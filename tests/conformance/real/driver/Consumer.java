@@ -18,11 +18,12 @@ final class Consumer {
   public static void main(String[] args) throws Exception {
     var settings = Harness.settings(args[0]);
     Harness.emit("booted", Map.of());
-    Harness.serve(
-        words -> {
-          if (words.get(0).equals("open")) Harness.background(() -> consume(settings, words));
-          else closeRequest = words.get(1);
-        });
+    Harness.serve(words -> {
+      if (words.get(0).equals("open"))
+        Harness.background(() -> consume(settings, words));
+      else
+        closeRequest = words.get(1);
+    });
   }
 
   private static void consume(Properties settings, List<String> words) {
@@ -34,15 +35,13 @@ final class Consumer {
       Map<String, Long> reported = Map.of();
       while (closeRequest == null) {
         for (var record : consumer.poll(POLL)) {
-          Harness.emit(
-              "read",
-              Map.of(
-                  "partition", record.topic() + "-" + record.partition(),
-                  "offset", record.offset(),
+          Harness.emit("read",
+              Map.of("partition", record.topic() + "-" + record.partition(), "offset", record.offset(),
                   "value", String.valueOf(record.value())));
         }
         var positions = positions(consumer);
-        if (!positions.equals(reported)) Harness.emit("positions", positions);
+        if (!positions.equals(reported))
+          Harness.emit("positions", positions);
         reported = positions;
       }
     }

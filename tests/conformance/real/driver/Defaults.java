@@ -10,21 +10,18 @@ import org.apache.kafka.storage.internals.log.LogConfig;
 /** Prints the default of every setting, internal ones included, as Kafka's ConfigDefs hold it. */
 final class Defaults {
   public static void main(String[] args) {
-    Harness.emit(
-        "defaults",
-        Map.of(
-            "broker", defaults(KafkaConfig.configDef().configKeys()),
-            "topic", defaults(LogConfig.configKeys()),
-            "producer", defaults(ProducerConfig.configDef().configKeys()),
-            "consumer", defaults(ConsumerConfig.configDef().configKeys()),
-            "admin", defaults(AdminClientConfig.configDef().configKeys())));
+    Harness.emit("defaults",
+        Map.of("broker", defaults(KafkaConfig.configDef().configKeys()), "topic",
+            defaults(LogConfig.configKeys()), "producer", defaults(ProducerConfig.configDef().configKeys()),
+            "consumer", defaults(ConsumerConfig.configDef().configKeys()), "admin",
+            defaults(AdminClientConfig.configDef().configKeys())));
   }
 
   private static Map<String, String> defaults(Map<String, ConfigDef.ConfigKey> keys) {
     var defaults = new TreeMap<String, String>();
-    keys.forEach(
-        (name, key) ->
-            defaults.put(name, key.hasDefault() ? ConfigDef.convertToString(key.defaultValue, key.type) : null));
+    keys.forEach((name, key)
+                     -> defaults.put(name,
+                         key.hasDefault() ? ConfigDef.convertToString(key.defaultValue, key.type) : null));
     return defaults;
   }
 }

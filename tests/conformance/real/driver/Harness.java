@@ -32,9 +32,8 @@ final class Harness {
 
   static void serve(Handler handler) throws Exception {
     var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
-    for (String line; (line = input.readLine()) != null; ) {
-      handler.handle(
-          Arrays.stream(line.split(" ", -1))
+    for (String line; (line = input.readLine()) != null;) {
+      handler.handle(Arrays.stream(line.split(" ", -1))
               .map(word -> URLDecoder.decode(word, StandardCharsets.UTF_8))
               .toList());
     }
@@ -42,16 +41,14 @@ final class Harness {
 
   /** Runs a task beside the main thread. Its failure ends the process, so that it is noticed. */
   static void background(Task task) {
-    var thread =
-        new Thread(
-            () -> {
-              try {
-                task.run();
-              } catch (Throwable failure) {
-                failure.printStackTrace();
-                Runtime.getRuntime().halt(70);
-              }
-            });
+    var thread = new Thread(() -> {
+      try {
+        task.run();
+      } catch (Throwable failure) {
+        failure.printStackTrace();
+        Runtime.getRuntime().halt(70);
+      }
+    });
     thread.setDaemon(true);
     thread.start();
   }
@@ -61,13 +58,16 @@ final class Harness {
   }
 
   private static String json(Object value) {
-    if (value instanceof Json raw) return raw.text();
-    if (value instanceof String text) return quote(text);
+    if (value instanceof Json raw)
+      return raw.text();
+    if (value instanceof String text)
+      return quote(text);
     if (value instanceof Collection<?> items) {
       return items.stream().map(Harness::json).collect(Collectors.joining(",", "[", "]"));
     }
     if (value instanceof Map<?, ?> fields) {
-      return fields.entrySet().stream()
+      return fields.entrySet()
+          .stream()
           .map(field -> quote(field.getKey().toString()) + ":" + json(field.getValue()))
           .collect(Collectors.joining(",", "{", "}"));
     }

@@ -26,7 +26,8 @@ final class MetadataTail {
 
   void follow() throws IOException, InterruptedException {
     while (true) {
-      if (segment.toFile().length() > position) readNewBatches();
+      if (segment.toFile().length() > position)
+        readNewBatches();
       Thread.sleep(POLL_INTERVAL_MS);
     }
   }
@@ -52,11 +53,14 @@ final class MetadataTail {
     }
     var records = new ArrayList<Object>();
     for (var record : batch) {
-      var entry = MetadataRecordSerde.INSTANCE.read(new ByteBufferAccessor(record.value()), record.valueSize());
-      if (entry.message() instanceof NoOpRecord) continue;
+      var entry =
+          MetadataRecordSerde.INSTANCE.read(new ByteBufferAccessor(record.value()), record.valueSize());
+      if (entry.message() instanceof NoOpRecord)
+        continue;
       var fields = MetadataJsonConverters.writeJson(entry.message(), entry.version());
       records.add(List.of(entry.message().getClass().getSimpleName(), new Harness.Json(fields.toString())));
     }
-    if (!records.isEmpty()) Harness.emit("metadata", Map.of("wall_ms", batch.maxTimestamp(), "records", records));
+    if (!records.isEmpty())
+      Harness.emit("metadata", Map.of("wall_ms", batch.maxTimestamp(), "records", records));
   }
 }

@@ -18,19 +18,19 @@ final class Producer {
     reportRetries();
     var settings = Harness.settings(args[0]);
     Harness.emit("booted", Map.of());
-    Harness.serve(
-        words -> {
-          switch (words.get(0)) {
-            case "send" -> {
-              send(words);
-              return;
-            }
-            case "open" -> producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
-            case "close" -> producer.close();
-            default -> throw new IllegalArgumentException(words.get(0));
-          }
-          Harness.emit("reply", Map.of("id", words.get(1)));
-        });
+    Harness.serve(words -> {
+      switch (words.get(0)) {
+        case "send" -> {
+          send(words);
+          return;
+        }
+        case "open" ->
+          producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+        case "close" -> producer.close();
+        default -> throw new IllegalArgumentException(words.get(0));
+      }
+      Harness.emit("reply", Map.of("id", words.get(1)));
+    });
   }
 
   private static void send(List<String> words) {
@@ -38,16 +38,11 @@ final class Producer {
     Integer partition = words.get(3).isEmpty() ? null : Integer.valueOf(words.get(3));
     String key = words.size() > 5 ? words.get(5) : null;
     long sentBefore = transmissions();
-    producer.send(
-        new ProducerRecord<>(words.get(2), partition, key, words.get(4)),
-        (stored, failure) ->
-            Harness.emit(
-                "reply",
-                Map.of(
-                    "id", id,
-                    "partition", stored.topic() + "-" + stored.partition(),
-                    "offset", stored.offset(),
-                    "error", failure == null ? "" : Errors.forException(failure).name(),
+    producer.send(new ProducerRecord<>(words.get(2), partition, key, words.get(4)),
+        (stored, failure)
+            -> Harness.emit("reply",
+                Map.of("id", id, "partition", stored.topic() + "-" + stored.partition(), "offset",
+                    stored.offset(), "error", failure == null ? "" : Errors.forException(failure).name(),
                     "transmissions", transmissions() - sentBefore)));
   }
 
@@ -63,14 +58,14 @@ final class Producer {
 
   /** The producer tells only its log why an attempt failed. */
   private static void reportRetries() {
-    System.setErr(
-        new PrintStream(System.err, true) {
-          @Override
-          public void println(String line) {
-            super.println(line);
-            var retry = RETRY.matcher(line);
-            if (retry.find()) Harness.emit("retry", Map.of("partition", retry.group(1), "error", retry.group(2)));
-          }
-        });
+    System.setErr(new PrintStream(System.err, true) {
+      @Override
+      public void println(String line) {
+        super.println(line);
+        var retry = RETRY.matcher(line);
+        if (retry.find())
+          Harness.emit("retry", Map.of("partition", retry.group(1), "error", retry.group(2)));
+      }
+    });
   }
 }

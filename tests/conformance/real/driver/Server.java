@@ -26,34 +26,32 @@ final class Server {
     var field = KafkaRaftServer.class.getDeclaredField("broker");
     field.setAccessible(true);
     var broker = (scala.Option<?>) field.get(server);
-    if (broker.isDefined()) new Server((BrokerServer) broker.get()).watch();
+    if (broker.isDefined())
+      new Server((BrokerServer) broker.get()).watch();
     try {
       server.startup();
     } catch (Throwable failure) {
       failure.printStackTrace();
       Runtime.getRuntime().halt(1);
     }
-    if (broker.isEmpty()) Harness.emit("booted", Map.of());
+    if (broker.isEmpty())
+      Harness.emit("booted", Map.of());
     server.awaitShutdown();
   }
 
   private void watch() {
-    Harness.background(
-        () -> {
-          // From here on Kafka's timers, not the JVM's start-up, decide what happens when.
-          Harness.emit("booted", Map.of("wall_ms", awaitLifecycle()));
-          while (true) {
-            sample();
-            Thread.sleep(SAMPLE_INTERVAL_MS);
-          }
-        });
-    Harness.background(
-        () ->
-            Harness.serve(
-                words -> {
-                  sample();
-                  Harness.emit("reply", Map.of("id", words.get(1)));
-                }));
+    Harness.background(() -> {
+      // From here on Kafka's timers, not the JVM's start-up, decide what happens when.
+      Harness.emit("booted", Map.of("wall_ms", awaitLifecycle()));
+      while (true) {
+        sample();
+        Thread.sleep(SAMPLE_INTERVAL_MS);
+      }
+    });
+    Harness.background(() -> Harness.serve(words -> {
+      sample();
+      Harness.emit("reply", Map.of("id", words.get(1)));
+    }));
   }
 
   /** Returns the last moment at which the broker had not yet begun to register. */
@@ -61,7 +59,8 @@ final class Server {
     long before = System.currentTimeMillis();
     while (true) {
       long now = System.currentTimeMillis();
-      if (broker.lifecycleManager() != null && broker.brokerState() != BrokerState.NOT_RUNNING) return before;
+      if (broker.lifecycleManager() != null && broker.brokerState() != BrokerState.NOT_RUNNING)
+        return before;
       before = now;
       Thread.sleep(SAMPLE_INTERVAL_MS / 5);
     }
@@ -69,15 +68,19 @@ final class Server {
 
   private synchronized void sample() {
     var manager = broker.replicaManager();
-    if (manager == null) return;
+    if (manager == null)
+      return;
     var replicas = new HashMap<String, Object>();
     for (var name : manager.allPartitions().keySet()) {
       var partition = manager.onlinePartition(name);
-      if (partition.isEmpty()) continue;
+      if (partition.isEmpty())
+        continue;
       var log = partition.get().log();
-      if (log.isDefined()) replicas.put(name.toString(), describe(partition.get(), log.get()));
+      if (log.isDefined())
+        replicas.put(name.toString(), describe(partition.get(), log.get()));
     }
-    if (!replicas.equals(reported)) Harness.emit("replicas", replicas);
+    if (!replicas.equals(reported))
+      Harness.emit("replicas", replicas);
     reported = replicas;
   }
 
@@ -89,7 +92,8 @@ final class Server {
     fields.put("leo", log.logEndOffset());
     fields.put("leader_epoch", partition.getLeaderEpoch());
     try {
-      if (partition.isLeader()) fields.put("lw", partition.lowWatermarkIfLeader());
+      if (partition.isLeader())
+        fields.put("lw", partition.lowWatermarkIfLeader());
     } catch (NotLeaderOrFollowerException resigned) {
       // It lost the leadership between the two calls, so it has no low watermark.
     }
