@@ -13,12 +13,40 @@ struct Switches {
   bool isr_broker_epochs = true;
   bool strict_min_isr = true;
   bool monotonic_list_offsets = true;
+  bool caught_up_at_previous_fetch = true;
+  bool level_followers_stay = true;
+  bool hw_follows_isr_change = true;
+  bool dead_followers_stay_out = true;
+  bool hw_ignores_ineligible = true;
+  bool stale_fetches_refused = true;
+  bool min_isr_capped = true;
 
   // Fetching and truncation
   bool leader_epochs = true;
   bool epoch_in_truncation_reply = true;
   bool fetch_fencing = true;
   bool diverging_epoch = true;
+  bool out_of_range_keeps_log = true;
+  bool log_start_replicated = true;
+  bool fetch_sessions = true;
+  bool epoch_entry_on_election = true;
+  bool truncates_after_missed_epoch = true;
+  bool truncates_when_out_of_range = true;
+  bool fetcher_survives_failure = true;
+  bool fetch_from_followers = true;
+  bool lazy_follower_hw = true;
+  bool diverged_fetch_not_credited = true;
+  bool truncates_before_hw = true;
+  bool replies_checked_by_epoch = true;
+
+  // The log and idempotence
+  bool rebuilds_corrupt_indexes = true;
+  bool record_batches = true;
+  bool directory_fsync = true;
+  bool five_batches_remembered = true;
+  bool unknown_producer_error = true;
+  bool producers_outlive_records = true;
+  bool producer_epoch_bump = true;
 
   // Elections
   bool eligible_leader_replicas = true;
@@ -33,6 +61,18 @@ struct Switches {
 
   // Clients
   bool consumer_validates_position = true;
+  bool producer_timeouts = true;
+  bool one_batch_in_flight = true;
+  bool growing_reconnect_backoff = true;
+  bool delivery_timeout = true;
+  bool client_leader_epochs = true;
+  bool sticky_partitioner = true;
+  bool connection_setup_timeout = true;
+  bool uniform_sticky_partitioner = true;
+  bool growing_retry_backoff = true;
+  bool leader_hints = true;
+  bool rebootstrap = true;
+  bool rebootstrap_trigger = true;
 
   bool operator==(const Switches&) const = default;
 };
