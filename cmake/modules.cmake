@@ -1,12 +1,18 @@
 # A module is a folder: a/b becomes the library ksim_a_b, and tests/a/b the program test_a_b.
+# WITHOUT names a subfolder that is a module of its own.
 function(ksim_module folder)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "USES;LIBRARIES")
   string(REPLACE "/" "_" name ${folder})
   string(REPLACE "/" "_" uses "${arg_USES}")
   list(TRANSFORM uses PREPEND ksim_)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS tests/${folder}/*.cpp)
+  if(arg_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "/${folder}/${arg_WITHOUT}/")
+    list(FILTER tests EXCLUDE REGEX "/${folder}/${arg_WITHOUT}/")
+  endif()
   if(sources)
     add_library(ksim_${name} STATIC ${sources})
     set(scope PUBLIC)
@@ -18,7 +24,6 @@ function(ksim_module folder)
   target_compile_features(ksim_${name} ${scope} cxx_std_20)
   target_link_libraries(ksim_${name} ${scope} ${uses} ${arg_LIBRARIES})
 
-  file(GLOB_RECURSE tests CONFIGURE_DEPENDS tests/${folder}/*.cpp)
   if(KSIM_TESTS AND tests)
     add_executable(test_${name} ${tests})
     target_link_libraries(test_${name} PRIVATE ksim_${name} GTest::gmock GTest::gtest_main rapidcheck)

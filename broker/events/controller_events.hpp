@@ -39,7 +39,7 @@ BOOST_DEFINE_ENUM_CLASS(Election, none, from_isr, from_elr, last_known_leader, u
 
 BOOST_DEFINE_ENUM_CLASS(ChangeReason, created, leader_proposal, broker_fenced, broker_unfenced,
                         controlled_shutdown, unclean_restart, preferred_election, unclean_election,
-                        clean_restart, directory_assigned)
+                        clean_restart, broker_gone, broker_back, directory_assigned)
 
 struct PartitionCommitted {
   PartitionId partition;
@@ -59,8 +59,9 @@ struct PartitionCommitted {
 KSIM_EVENT(PartitionCommitted, partition, leader, leader_epoch, partition_epoch, replicas, isr, elr, min_isr,
            election, reason, broker)
 
+/// In ZooKeeper mode a broker counts as fenced while it has no znode.
 BOOST_DEFINE_ENUM_CLASS(BrokerChange, registered, registered_unclean, unfenced, session_expired,
-                        shutting_down, shut_down)
+                        shutting_down, shut_down, znode_created, znode_expired, znode_closed)
 
 struct BrokerCommitted {
   BrokerId broker;

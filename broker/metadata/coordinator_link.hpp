@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,7 +15,7 @@
 #include "broker/protocol/messages/create_topics.hpp"
 #include "broker/protocol/messages/delete_topics.hpp"
 #include "broker/protocol/messages/elect_leaders.hpp"
-#include "broker/rpc/envelope.hpp"
+#include "broker/rpc/rpc_server.hpp"
 
 namespace ksim {
 
@@ -51,6 +52,14 @@ class CoordinatorListener {
   /// propose again.
   virtual void on_isr_result(const IsrProposal& proposal, const IsrResult& result) = 0;
 
+  // In ZooKeeper mode roles come only this way, and a delta never lists partitions. Both calls may block, and
+  // never overlap each other or on_metadata().
+
+  /// From LeaderAndIsr. The image has the topic, if not its partitions. False if the state is not news.
+  virtual bool on_role(PartitionId /*id*/, const PartitionState& /*state*/) { return false; }
+  /// From StopReplica. Ignored if `epoch` is valid and behind the replica's.
+  virtual void on_stop_replica(PartitionId /*id*/, LeaderEpoch /*epoch*/, bool /*remove*/) {}
+
  protected:
   ~CoordinatorListener() = default;
 };
@@ -80,6 +89,16 @@ class CoordinatorLink {
   /// Stops talking to the coordinator. BLOCKS until a running on_metadata() has returned and the link's
   /// files are durable. The listener is not called again.
   virtual void shut_down() = 0;
+
+  /// The last call, once the logs are closed. BLOCKS.
+  virtual void leave() {}
+  /// Why one of the waits above gave up.
+  virtual std::string failure() const { return "it could not register with the controller in time"; }
+
+  /// False unless the request is between a ZooKeeper-mode controller and a broker. BLOCKS.
+  virtual bool handle(const sim::Message& /*request*/, Responder /*responder*/) { return false; }
+  /// The broker that this one takes for controller, which may be none. Empty if no broker can be.
+  virtual std::optional<BrokerId> controller() const { return std::nullopt; }
 
   virtual const MetadataImage& image() const = 0;
   /// -1 until registered.

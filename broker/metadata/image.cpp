@@ -55,6 +55,13 @@ bool MetadataImage::apply(const MetadataRecord& record, MetadataDelta* delta) {
   return std::visit([&](const auto& typed) { return replay(typed, delta); }, record);
 }
 
+void MetadataImage::put(PartitionId id, PartitionState state) {
+  std::vector<PartitionState>& partitions = find(topics_by_id_, id.topic)->partitions;
+  const auto index = static_cast<std::size_t>(id.index);
+  if (index >= partitions.size()) partitions.resize(index + 1);
+  partitions[index] = std::move(state);
+}
+
 void MetadataImage::replace(MetadataImage next, MetadataDelta& delta) {
   for (const TopicImage& old_topic : topics()) {
     if (next.topic(old_topic.id) == nullptr) delta.deleted_topics.push_back(deletion_of(old_topic));

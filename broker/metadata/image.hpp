@@ -121,6 +121,9 @@ class MetadataImage {
 
   /// False, with nothing changed, if the record does not fit: it names an unknown topic, for example.
   bool apply(const MetadataRecord& record, MetadataDelta* delta = nullptr);
+  /// For an image that a ZooKeeper-mode controller pushes. The topic must exist. Any earlier partitions that
+  /// it lacks are left without replicas.
+  void put(PartitionId id, PartitionState state);
   /// Takes over the content of `next`.
   void replace(MetadataImage next, MetadataDelta& delta);
   /// Sorts the delta's partitions, and drops repeats and those that are gone.

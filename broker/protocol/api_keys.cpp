@@ -1,6 +1,6 @@
 #include "broker/protocol/api_keys.hpp"
 
-#include <array>
+#include <vector>
 
 namespace ksim {
 
@@ -10,6 +10,10 @@ std::string_view api_name(ApiKey api) {
     case ApiKey::fetch: return "Fetch";
     case ApiKey::list_offsets: return "ListOffsets";
     case ApiKey::metadata: return "Metadata";
+    case ApiKey::leader_and_isr: return "LeaderAndIsr";
+    case ApiKey::stop_replica: return "StopReplica";
+    case ApiKey::update_metadata: return "UpdateMetadata";
+    case ApiKey::controlled_shutdown: return "ControlledShutdown";
     case ApiKey::api_versions: return "ApiVersions";
     case ApiKey::create_topics: return "CreateTopics";
     case ApiKey::delete_topics: return "DeleteTopics";
@@ -23,29 +27,27 @@ std::string_view api_name(ApiKey api) {
     case ApiKey::broker_heartbeat: return "BrokerHeartbeat";
     case ApiKey::allocate_producer_ids: return "AllocateProducerIds";
     case ApiKey::assign_replicas_to_dirs: return "AssignReplicasToDirs";
+    case ApiKey::zk_connect: return "ZkConnect";
+    case ApiKey::zk_read: return "ZkRead";
+    case ApiKey::zk_write: return "ZkWrite";
+    case ApiKey::zk_ping: return "ZkPing";
+    case ApiKey::zk_close: return "ZkClose";
+    case ApiKey::zk_watch: return "ZkWatch";
+    case ApiKey::zk_vote: return "ZkVote";
+    case ApiKey::zk_propose: return "ZkPropose";
+    case ApiKey::zk_forward: return "ZkForward";
   }
   return "Unknown";
 }
 
 std::span<const ApiKey> all_apis() {
-  using enum ApiKey;
-  static constexpr std::array apis{produce,
-                                   fetch,
-                                   list_offsets,
-                                   metadata,
-                                   api_versions,
-                                   create_topics,
-                                   delete_topics,
-                                   delete_records,
-                                   init_producer_id,
-                                   offset_for_leader_epoch,
-                                   elect_leaders,
-                                   alter_partition,
-                                   fetch_snapshot,
-                                   broker_registration,
-                                   broker_heartbeat,
-                                   allocate_producer_ids,
-                                   assign_replicas_to_dirs};
+  static const std::vector<ApiKey> apis = [] {
+    std::vector<ApiKey> named;
+    for (int16_t number = 0; number < 128; ++number) {
+      if (api_name(ApiKey{number}) != "Unknown") named.push_back(ApiKey{number});
+    }
+    return named;
+  }();
   return apis;
 }
 

@@ -13,6 +13,10 @@ enum class ApiKey : int16_t {
   fetch = 1,
   list_offsets = 2,
   metadata = 3,
+  leader_and_isr = 4,
+  stop_replica = 5,
+  update_metadata = 6,
+  controlled_shutdown = 7,
   api_versions = 18,
   create_topics = 19,
   delete_topics = 20,
@@ -26,6 +30,17 @@ enum class ApiKey : int16_t {
   broker_heartbeat = 63,
   allocate_producer_ids = 67,
   assign_replicas_to_dirs = 73,
+
+  // ZooKeeper's, with numbers that Kafka does not use.
+  zk_connect = 110,
+  zk_read = 111,
+  zk_write = 112,
+  zk_ping = 113,
+  zk_close = 114,
+  zk_watch = 115,
+  zk_vote = 116,
+  zk_propose = 117,
+  zk_forward = 118,
 };
 
 // Kafka's spelling: "AlterPartition".

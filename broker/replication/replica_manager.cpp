@@ -52,6 +52,12 @@ std::shared_ptr<const TopicConfig> ReplicaManager::config_of(const TopicImage& t
 void ReplicaManager::apply(const MetadataImage& image, const MetadataDelta& delta) {
   if (!std::exchange(loaded_, true)) {
     context_.logs.load([&](std::string_view /*topic*/, PartitionId id) -> std::shared_ptr<const TopicConfig> {
+      // In ZooKeeper mode a broker loads every log before it hears which are its own.
+      if (context_.coordinator.controller()) {
+        const TopicImage* known = image.topic(id.topic);
+        return known != nullptr ? config_of(*known)
+                                : std::make_shared<const TopicConfig>(context_.config.topic_defaults);
+      }
       const PartitionState* state = image.partition(id);
       return state != nullptr && contains(state->replicas, context_.self) ? config_of(*image.topic(id.topic))
                                                                           : nullptr;
@@ -64,7 +70,7 @@ void ReplicaManager::apply(const MetadataImage& image, const MetadataDelta& delt
     for (const PartitionId& id : delta.partitions) {
       const PartitionState& state = *image.partition(id);
       if (contains(state.replicas, context_.self) && (state.leader == context_.self) == leaders)
-        take_role(image, id);
+        take_role(image, id, state);
     }
   }
   for (auto& [key, fetcher] : fetchers_) fetcher.retire_if_idle();
@@ -84,17 +90,22 @@ void ReplicaManager::delete_replicas(const MetadataImage& image, const MetadataD
     if (!contains(image.partition(id)->replicas, context_.self) && partitions_.contains(id))
       unwanted.push_back(id);
   }
-  for (const PartitionId& id : unwanted) {
+  remove_replicas(unwanted);
+}
+
+void ReplicaManager::remove_replicas(const std::vector<PartitionId>& ids) {
+  for (const PartitionId& id : ids) {
+    if (!partitions_.contains(id)) continue;
     Hosted hosted = partitions_.at(id);
     partitions_.erase(id);
     in_order_.erase(id);
     stop_fetching(hosted);
     hosted.partition->unhost();
   }
-  if (!unwanted.empty()) context_.logs.remove(unwanted);
+  if (!ids.empty()) context_.logs.remove(ids);
 }
 
-void ReplicaManager::take_role(const MetadataImage& image, const PartitionId& id) {
+ReplicaManager::Hosted& ReplicaManager::host(const MetadataImage& image, const PartitionId& id) {
   if (!partitions_.contains(id)) {
     const TopicImage& topic = *image.topic(id.topic);
     auto created = std::make_shared<Partition>(context_, topic.name,
@@ -102,9 +113,13 @@ void ReplicaManager::take_role(const MetadataImage& image, const PartitionId& id
     in_order_[id] = created.get();
     partitions_[id].partition = std::move(created);
   }
+  return partitions_.at(id);
+}
+
+void ReplicaManager::take_role(const MetadataImage& image, const PartitionId& id,
+                               const PartitionState& state) {
   // Only this fiber changes the table, so the reference survives blocking.
-  Hosted& hosted = partitions_.at(id);
-  const PartitionState& state = *image.partition(id);
+  Hosted& hosted = host(image, id);
   const bool new_epoch = state.leader_epoch > hosted.partition->leader_epoch();
   const bool leaving = in_controlled_shutdown_ && !contains(state.isr, context_.self);
 

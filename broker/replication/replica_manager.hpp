@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "broker/replication/partition.hpp"
 #include "broker/replication/replica_fetcher.hpp"
@@ -24,6 +25,9 @@ class ReplicaManager {
 
   /// The first call loads the logs. Blocks.
   void apply(const MetadataImage& image, const MetadataDelta& delta);
+  /// ZooKeeper mode: see CoordinatorListener. Both block.
+  bool take_pushed_role(const PartitionId& id, const PartitionState& state);
+  void stop_replica(const PartitionId& id, LeaderEpoch epoch, bool remove);
   void on_isr_result(const IsrProposal& proposal, const IsrResult& result);
 
   /// Keep the partition with shared_from_this() across anything that blocks.
@@ -47,7 +51,9 @@ class ReplicaManager {
   PartitionLookup explain_absence(const PartitionId& id) const;
   std::shared_ptr<const TopicConfig> config_of(const TopicImage& topic);
   void delete_replicas(const MetadataImage& image, const MetadataDelta& delta);
-  void take_role(const MetadataImage& image, const PartitionId& id);
+  void remove_replicas(const std::vector<PartitionId>& ids);
+  Hosted& host(const MetadataImage& image, const PartitionId& id);
+  void take_role(const MetadataImage& image, const PartitionId& id, const PartitionState& state);
   void start_fetching(Hosted& hosted, const BrokerImage& leader);
   static void stop_fetching(Hosted& hosted);
   void check_isrs();

@@ -1,8 +1,10 @@
 #include "broker/rpc/mentions.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include "broker/protocol/messages/all.hpp"
+#include "broker/protocol/messages/zookeeper/all.hpp"
 #include "broker/rpc/envelope.hpp"
 
 namespace ksim {
@@ -75,6 +77,40 @@ bool lists(const ElectLeadersResponse& body, const Wanted& wanted) {
                    &M::Partition::partition_id);
 }
 
+template <class M>
+  requires(M::api == ApiKey::leader_and_isr || M::api == ApiKey::update_metadata)
+bool lists(const M& body, const Wanted& wanted) {
+  return wanted.in(body.topics, &ControlTopic::topic_id, &ControlTopic::partitions,
+                   &ControlPartition::partition_index);
+}
+
+bool lists(const StopReplicaRequest& body, const Wanted& wanted) {
+  return std::ranges::any_of(body.partitions, [&](const StopReplicaRequest::Partition& listed) {
+    return PartitionId{listed.topic_id, listed.partition_index} == wanted.partition;
+  });
+}
+
+std::string state_znode_of(const Wanted& wanted) {
+  return "/brokers/topics/" + std::string(wanted.topic) + "/partitions/" +
+         std::to_string(wanted.partition.index) + "/state";
+}
+
+bool lists(const ZkReadRequest& body, const Wanted& wanted) {
+  return std::ranges::count(body.queries, state_znode_of(wanted), &ZkQuery::path) > 0;
+}
+
+bool lists(const ZkWriteRequest& body, const Wanted& wanted) {
+  return std::ranges::any_of(body.writes, [path = state_znode_of(wanted)](const ZkMulti& multi) {
+    return std::ranges::count(multi.operations, path, &ZkOperation::path) > 0;
+  });
+}
+
+/// For an exchange whose response names no partitions.
+template <class Request>
+bool request_lists(const sim::Message& message, const Wanted& wanted) {
+  return envelope_of(message).kind == MessageKind::request && lists(body_of<Request>(message), wanted);
+}
+
 template <class Request>
 bool exchange_lists(const sim::Message& message, const Wanted& wanted) {
   return envelope_of(message).kind == MessageKind::request
@@ -94,6 +130,11 @@ bool mentions_partition(const sim::Message& message, std::string_view topic, Par
     case ApiKey::delete_records: return exchange_lists<DeleteRecordsRequest>(message, wanted);
     case ApiKey::alter_partition: return exchange_lists<AlterPartitionRequest>(message, wanted);
     case ApiKey::elect_leaders: return exchange_lists<ElectLeadersRequest>(message, wanted);
+    case ApiKey::leader_and_isr: return request_lists<LeaderAndIsrRequest>(message, wanted);
+    case ApiKey::stop_replica: return request_lists<StopReplicaRequest>(message, wanted);
+    case ApiKey::update_metadata: return request_lists<UpdateMetadataRequest>(message, wanted);
+    case ApiKey::zk_read: return request_lists<ZkReadRequest>(message, wanted);
+    case ApiKey::zk_write: return request_lists<ZkWriteRequest>(message, wanted);
     default: return false;
   }
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "broker/protocol/messages/all.hpp"
+#include "broker/protocol/messages/zookeeper/all.hpp"
 #include "broker/wire/codec.hpp"
 #include "sim/kernel/assert.hpp"
 
@@ -21,5 +22,6 @@ M round_trip(const M& message) {
 
 #define KSIM_INSTANTIATE(M) template M round_trip(const M&);
 KSIM_FOR_EACH_MESSAGE(KSIM_INSTANTIATE)
+KSIM_FOR_EACH_ZOOKEEPER_MESSAGE(KSIM_INSTANTIATE)
 
 }  // namespace ksim

@@ -47,6 +47,7 @@ std::string because(const PartitionCommitted& change, BrokerId subject = {}) {
   };
   switch (change.reason) {
     case ChangeReason::broker_fenced: return broker_is("is fenced");
+    case ChangeReason::broker_gone: return broker_is("is gone from ZooKeeper");
     case ChangeReason::controlled_shutdown: return broker_is("is shutting down");
     case ChangeReason::unclean_restart: return broker_is("restarted uncleanly");
     case ChangeReason::clean_restart: return broker_is("restarted");
@@ -78,6 +79,9 @@ std::string_view pattern_of(BrokerChange change) {
     case BrokerChange::unfenced: return "the controller unfences {}, now alive and up to date with metadata";
     case BrokerChange::session_expired:
       return "the controller fences {}: no heartbeat within the session timeout";
+    case BrokerChange::znode_created: return "ZooKeeper registers {}";
+    case BrokerChange::znode_expired: return "ZooKeeper drops {}: no ping within the session timeout";
+    case BrokerChange::znode_closed:
     case BrokerChange::shutting_down:
     case BrokerChange::shut_down: break;  // The step says so.
   }

@@ -18,12 +18,18 @@ def visible_modules() -> dict[str, set[str]]:
 
 def upward_includes() -> list[str]:
     found = []
-    for module, visible in visible_modules().items():
-        allowed = tuple(name + "/" for name in visible)
+    modules = visible_modules()
+
+    def module_of(path: str) -> str:
+        return max((name for name in modules if path.startswith(name + "/")), key=len, default="")
+
+    for module, visible in modules.items():
         for source in sorted((ROOT / module).rglob("*.[ch]pp")):
+            if module_of(str(source.relative_to(ROOT))) != module:
+                continue
             for number, line in enumerate(source.read_text().splitlines(), 1):
                 included = re.match(r'#include "(.+/.+)"', line)
-                if included and not included[1].startswith(allowed):
+                if included and module_of(included[1]) not in visible:
                     found.append(
                         f"{source.relative_to(ROOT)}:{number}: {module} may not include {included[1]}"
                     )
