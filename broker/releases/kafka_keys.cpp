@@ -149,6 +149,18 @@ constexpr std::string_view of_brokers = R"(
   unclean.leader.election.interval.ms unstable.api.versions.enable unstable.feature.versions.enable
 )";
 
+// Set only while a broker runs.
+constexpr std::string_view of_running_brokers = R"(
+  follower.replication.throttled.rate leader.replication.throttled.rate
+  replica.alter.log.dirs.io.max.bytes.per.second
+)";
+
+constexpr std::string_view of_older_brokers = R"(
+  controlled.shutdown.max.retries controlled.shutdown.retry.backoff.ms inter.broker.protocol.version
+  leader.imbalance.per.broker.percentage replica.lag.max.messages zookeeper.connect
+  zookeeper.connection.timeout.ms zookeeper.session.timeout.ms
+)";
+
 constexpr std::string_view of_topics = R"(
   cleanup.policy compression.gzip.level compression.lz4.level compression.type compression.zstd.level
   delete.retention.ms errors.deadletterqueue.group.enable file.delete.delay.ms flush.messages flush.ms
@@ -209,7 +221,7 @@ std::vector<std::string_view> sorted_words(std::initializer_list<std::string_vie
 
 std::span<const std::string_view> kafka_keys(SettingScope scope) {
   static const std::array by_scope{
-      sorted_words({of_brokers_and_clients, of_brokers}),
+      sorted_words({of_brokers_and_clients, of_brokers, of_running_brokers, of_older_brokers}),
       sorted_words({of_topics}),
       sorted_words({of_brokers_and_clients, of_clients, of_producers}),
       sorted_words({of_brokers_and_clients, of_clients, of_consumers}),

@@ -106,6 +106,35 @@ Parser<std::vector<std::string>> broker_hosts() {
           }};
 }
 
+Parser<ThrottledReplicas> throttled_replicas() {
+  return {"* for all, or pairs of partition and broker such as 0:1,0:2",
+          [](std::string_view text) -> std::optional<ThrottledReplicas> {
+            ThrottledReplicas replicas{.all = text == "*"};
+            if (replicas.all) return replicas;
+            for (const std::string_view pair : split_list(text)) {
+              const size_t colon = pair.find(':');
+              if (colon == std::string_view::npos) return std::nullopt;
+              const auto partition = number(0).parse(pair.substr(0, colon));
+              const auto broker = number(0).parse(pair.substr(colon + 1));
+              if (!partition || !broker) return std::nullopt;
+              replicas.listed.emplace_back(*partition, *broker);
+            }
+            std::ranges::sort(replicas.listed);
+            return replicas;
+          }};
+}
+
+// The steps within a release, such as -IV1, are not told apart.
+Parser<Release> protocol_version() {
+  return {"a release, such as 2.4 or 0.10.2-IV0", [](std::string_view text) -> std::optional<Release> {
+            try {
+              return Release::parse(text.substr(0, text.find("-IV")));
+            } catch (const ReleaseError&) {
+              return std::nullopt;
+            }
+          }};
+}
+
 template <class Config>
 std::vector<Row<Config>> client_rows(std::string_view max_idle, std::vector<Row<Config>> own) {
   using C = ClientConfig;
@@ -156,6 +185,10 @@ const std::vector<Row<TopicConfig>>& rows() {
       {"message.timestamp.type", &T::message_timestamp_type, "CreateTime", timestamp_type()},
       {"message.timestamp.before.max.ms", &T::message_timestamp_before_max, long_max_text, long_millis(0)},
       {"message.timestamp.after.max.ms", &T::message_timestamp_after_max, "3600000", long_millis(0)},
+      {"leader.replication.throttled.replicas", &T::leader_replication_throttled_replicas, "",
+       throttled_replicas()},
+      {"follower.replication.throttled.replicas", &T::follower_replication_throttled_replicas, "",
+       throttled_replicas()},
   };
   return table;
 }
@@ -188,6 +221,7 @@ const std::vector<Row<BrokerConfig>>& rows() {
        long_millis(0)},
       {"log.message.timestamp.after.max.ms", &T::message_timestamp_after_max, "3600000", long_millis(0)},
 
+      {protocol_setting, &B::inter_broker_protocol_version, null, protocol_version()},
       {"broker.rack", &B::broker_rack, null, any_text()},
       {"num.io.threads", &B::num_io_threads, "8", number(1, max_threads)},
       {"connections.max.idle.ms", &B::connections_max_idle, "600000", long_millis(-1)},
@@ -201,6 +235,7 @@ const std::vector<Row<BrokerConfig>>& rows() {
 
       {"num.replica.fetchers", &B::num_replica_fetchers, "1", number(1, max_threads)},
       {"replica.lag.time.max.ms", &B::replica_lag_time_max, "30000", long_millis(2)},
+      {"replica.lag.max.messages", &B::replica_lag_max_messages, "4000", number(0, long_max)},
       {"replica.fetch.wait.max.ms", &B::replica_fetch_wait_max, "500", millis(0)},
       {"replica.fetch.min.bytes", &B::replica_fetch_min_bytes, "1", number(0)},
       {"replica.fetch.max.bytes", &B::replica_fetch_max_bytes, "1048576", number(0)},
@@ -209,6 +244,13 @@ const std::vector<Row<BrokerConfig>>& rows() {
       {"replica.socket.timeout.ms", &B::replica_socket_timeout, "30000", millis(1)},
       {"replica.high.watermark.checkpoint.interval.ms", &B::replica_high_watermark_checkpoint_interval,
        "5000", long_millis(1)},
+
+      {"leader.replication.throttled.rate", &B::leader_replication_throttled_rate, long_max_text,
+       number(0, long_max)},
+      {"follower.replication.throttled.rate", &B::follower_replication_throttled_rate, long_max_text,
+       number(0, long_max)},
+      {"replication.quota.window.num", &B::replication_quota_window_num, "11", number(1)},
+      {"replication.quota.window.size.seconds", &B::replication_quota_window_size, "1", seconds(1)},
 
       {"log.initial.task.delay.ms", &B::log_initial_task_delay, "30000", long_millis(0)},
       {"log.retention.check.interval.ms", &B::log_retention_check_interval, "300000", long_millis(1)},
@@ -227,6 +269,12 @@ const std::vector<Row<BrokerConfig>>& rows() {
       {"controlled.shutdown.enable", &B::controlled_shutdown_enable, "true", boolean()},
       {"controller.socket.timeout.ms", &B::controller_socket_timeout, "30000", millis(1)},
 
+      {"zookeeper.session.timeout.ms", &B::zookeeper_session_timeout, "18000", millis(1)},
+      {"zookeeper.connection.timeout.ms", &B::zookeeper_connection_timeout, null, millis(1)},
+      {"controlled.shutdown.max.retries", &B::controlled_shutdown_max_retries, "3", number(0)},
+      {"controlled.shutdown.retry.backoff.ms", &B::controlled_shutdown_retry_backoff, "5000", long_millis(0)},
+      {"leader.imbalance.per.broker.percentage", &B::leader_imbalance_per_broker_percentage, "10", number(0)},
+
       {"auto.leader.rebalance.enable", &B::auto_leader_rebalance_enable, "true", boolean()},
       {"leader.imbalance.check.interval.seconds", &B::leader_imbalance_check_interval, "300", seconds(1)},
       {"unclean.leader.election.interval.ms", &B::unclean_leader_election_interval, "300000", long_millis(1)},
@@ -235,6 +283,10 @@ const std::vector<Row<BrokerConfig>>& rows() {
       {"auto.create.topics.enable", &B::auto_create_topics_enable, "true", boolean()},
       {"delete.topic.enable", &B::delete_topic_enable, "true", boolean()},
 
+      {"controller.quorum.fetch.timeout.ms", &B::controller_quorum_fetch_timeout, "2000", millis(1)},
+      {"controller.quorum.election.timeout.ms", &B::controller_quorum_election_timeout, "1000", millis(1)},
+      {"controller.quorum.election.backoff.max.ms", &B::controller_quorum_election_backoff_max, "1000",
+       millis(0)},
       {"controller.quorum.append.linger.ms", &B::controller_quorum_append_linger, "25", millis(0)},
       {"controller.quorum.request.timeout.ms", &B::controller_quorum_request_timeout, "2000", millis(0)},
       {"controller.quorum.retry.backoff.ms", &B::controller_quorum_retry_backoff, "20", millis(0)},

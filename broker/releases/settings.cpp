@@ -67,8 +67,6 @@ const Unsupported* find_unsupported(SettingScope scope, std::string_view name) {
 
 void require_known(SettingScope scope, std::string_view name) {
   if (is_kafka_setting(scope, name)) return;
-  if (name.starts_with("zookeeper."))
-    refuse(name, fmt::format("{}: ZooKeeper is not supported yet", in_quotes(name)));
   const std::string near = suggestion(name, kafka_keys(scope));
   for (const SettingScope other : all_setting_scopes) {
     if (is_kafka_setting(other, name)) {
@@ -111,8 +109,9 @@ Config applied(SettingScope scope, Config config, const Settings& settings) {
 
 // Whoever sets only the reconnect backoff gets that constant backoff.
 template <class Config>
-Config client_config(SettingScope scope, const Settings& settings) {
+Config client_config(SettingScope scope, const Settings& settings, const Software& software) {
   Config config = applied(scope, Config{}, settings);
+  config.has = switches_of(software);
   if (settings.contains("reconnect.backoff.ms") && !settings.contains("reconnect.backoff.max.ms")) {
     config.reconnect_backoff_max = config.reconnect_backoff;
   }
@@ -144,6 +143,10 @@ void resolve_idempotence(ProducerConfig& config, const Settings& settings) {
 }
 
 }  // namespace
+
+bool ThrottledReplicas::contains(int32_t partition, int32_t broker) const {
+  return all || std::ranges::binary_search(listed, std::pair(partition, broker));
+}
 
 std::string_view scope_name(SettingScope scope) {
   constexpr std::array<std::string_view, 5> names{"broker", "topic", "producer", "consumer", "admin"};
@@ -179,8 +182,13 @@ void check_setting(SettingScope scope, std::string_view name, std::string_view v
   });
 }
 
-BrokerConfig make_broker_config(const Settings& settings) {
+BrokerConfig make_broker_config(const Settings& settings, const Software& software) {
   BrokerConfig config = applied(SettingScope::broker, BrokerConfig{}, settings);
+  config.has = switches_of(software);
+  config.coordinator = software.coordinator;
+  config.release = software.release;
+  if (!settings.contains("zookeeper.connection.timeout.ms"))
+    config.zookeeper_connection_timeout = config.zookeeper_session_timeout;
   if (!settings.contains("log.flush.interval.ms"))
     config.topic_defaults.flush = config.log_flush_scheduler_interval;
   if (config.topic_defaults.retention == sim::Duration::zero()) {
@@ -200,8 +208,8 @@ TopicConfig make_topic_config(const BrokerConfig& broker, const Settings& overri
   return applied(SettingScope::topic, broker.topic_defaults, overrides);
 }
 
-ProducerConfig make_producer_config(const Settings& settings) {
-  auto config = client_config<ProducerConfig>(SettingScope::producer, settings);
+ProducerConfig make_producer_config(const Settings& settings, const Software& software) {
+  auto config = client_config<ProducerConfig>(SettingScope::producer, settings, software);
   resolve_idempotence(config, settings);
   const sim::Duration longest = std::chrono::milliseconds(std::numeric_limits<int32_t>::max());
   config.linger = std::min(config.linger, longest);
@@ -210,12 +218,12 @@ ProducerConfig make_producer_config(const Settings& settings) {
   return config;
 }
 
-ConsumerConfig make_consumer_config(const Settings& settings) {
-  return client_config<ConsumerConfig>(SettingScope::consumer, settings);
+ConsumerConfig make_consumer_config(const Settings& settings, const Software& software) {
+  return client_config<ConsumerConfig>(SettingScope::consumer, settings, software);
 }
 
-AdminConfig make_admin_config(const Settings& settings) {
-  auto config = client_config<AdminConfig>(SettingScope::admin, settings);
+AdminConfig make_admin_config(const Settings& settings, const Software& software) {
+  auto config = client_config<AdminConfig>(SettingScope::admin, settings, software);
   raise_to(config.default_api_timeout, config.request_timeout, "default.api.timeout.ms", "request.timeout.ms",
            settings);
   return config;

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "broker/protocol/records/compression.hpp"
-#include "broker/releases/switches.hpp"
+#include "broker/releases/software.hpp"
 #include "sim/kernel/time.hpp"
 
 // Kafka's settings as typed values. A field is Kafka's key with underscores, less any time unit. A
@@ -24,6 +24,15 @@ enum class OffsetReset : int8_t { latest, earliest, none };
 enum class Partitioner : int8_t { built_in, round_robin };
 enum class MetadataRecovery : int8_t { rebootstrap, none };
 enum class IsolationSetting : int8_t { read_uncommitted, read_committed };
+
+// A topic's replicas whose replication counts against a broker's throttled rate.
+struct ThrottledReplicas {
+  bool all = false;
+  std::vector<std::pair<int32_t, int32_t>> listed;  // partition and broker, sorted
+
+  bool contains(int32_t partition, int32_t broker) const;
+  bool operator==(const ThrottledReplicas&) const = default;
+};
 
 struct TopicConfig {
   int32_t min_insync_replicas = 1;
@@ -46,12 +55,18 @@ struct TopicConfig {
   sim::Duration message_timestamp_before_max = sim::forever;
   sim::Duration message_timestamp_after_max = std::chrono::hours(1);
 
+  ThrottledReplicas leader_replication_throttled_replicas;
+  ThrottledReplicas follower_replication_throttled_replicas;
+
   bool operator==(const TopicConfig&) const = default;
 };
 
 // The settings of a broker or a controller.
 struct BrokerConfig {
   Switches has;
+  CoordinatorMode coordinator = CoordinatorMode::kraft;
+  Release release;  // for the settings of its topics; behaviour follows `has`
+  std::optional<Release> inter_broker_protocol_version;
   // What log.retention.hours, min.insync.replicas and the other synonyms of topic settings come to.
   TopicConfig topic_defaults;
   std::string broker_rack;  // empty: none
@@ -68,6 +83,7 @@ struct BrokerConfig {
   // Replication
   int32_t num_replica_fetchers = 1;
   sim::Duration replica_lag_time_max = std::chrono::seconds(30);
+  int64_t replica_lag_max_messages = 4000;
   sim::Duration replica_fetch_wait_max = std::chrono::milliseconds(500);
   int32_t replica_fetch_min_bytes = 1;
   int32_t replica_fetch_max_bytes = 1 << 20;
@@ -75,6 +91,12 @@ struct BrokerConfig {
   sim::Duration replica_fetch_backoff = std::chrono::seconds(1);
   sim::Duration replica_socket_timeout = std::chrono::seconds(30);
   sim::Duration replica_high_watermark_checkpoint_interval = std::chrono::seconds(5);
+
+  // Replication throttles, in bytes a second
+  int64_t leader_replication_throttled_rate = std::numeric_limits<int64_t>::max();
+  int64_t follower_replication_throttled_rate = std::numeric_limits<int64_t>::max();
+  int32_t replication_quota_window_num = 11;
+  sim::Duration replication_quota_window_size = std::chrono::seconds(1);
 
   // Log housekeeping
   sim::Duration log_initial_task_delay = std::chrono::seconds(30);
@@ -92,6 +114,13 @@ struct BrokerConfig {
   bool controlled_shutdown_enable = true;
   sim::Duration controller_socket_timeout = std::chrono::seconds(30);
 
+  // ZooKeeper mode
+  sim::Duration zookeeper_session_timeout = std::chrono::seconds(18);
+  sim::Duration zookeeper_connection_timeout = std::chrono::seconds(18);
+  int32_t controlled_shutdown_max_retries = 3;
+  sim::Duration controlled_shutdown_retry_backoff = std::chrono::seconds(5);
+  int32_t leader_imbalance_per_broker_percentage = 10;
+
   // Elections and topics
   bool auto_leader_rebalance_enable = true;
   sim::Duration leader_imbalance_check_interval = std::chrono::seconds(300);
@@ -101,7 +130,10 @@ struct BrokerConfig {
   bool auto_create_topics_enable = true;
   bool delete_topic_enable = true;
 
-  // The metadata log
+  // The quorum and its metadata log
+  sim::Duration controller_quorum_fetch_timeout = std::chrono::seconds(2);
+  sim::Duration controller_quorum_election_timeout = std::chrono::seconds(1);
+  sim::Duration controller_quorum_election_backoff_max = std::chrono::seconds(1);
   sim::Duration controller_quorum_append_linger = std::chrono::milliseconds(25);
   sim::Duration controller_quorum_request_timeout = std::chrono::seconds(2);
   sim::Duration controller_quorum_retry_backoff = std::chrono::milliseconds(20);
@@ -187,6 +219,8 @@ struct AdminConfig : ClientConfig {
 // Settings as a properties file has them: Kafka's key, and the value as text.
 using Settings = std::map<std::string, std::string, std::less<>>;
 
+inline constexpr std::string_view protocol_setting = "inter.broker.protocol.version";
+
 // An unknown or unsupported setting, a bad value, or values that contradict each other.
 class SettingError : public std::runtime_error {
  public:
@@ -199,12 +233,12 @@ class SettingError : public std::runtime_error {
   std::string name_;
 };
 
-// Each applies `settings` over the defaults, then Kafka's rules between settings (the producer's
+// Each applies `settings` over the software's defaults, then Kafka's rules between settings (the producer's
 // idempotence, for one). Real settings that ksim does not model are skipped. They throw SettingError.
-BrokerConfig make_broker_config(const Settings& settings);
+BrokerConfig make_broker_config(const Settings& settings, const Software& software = {});
 TopicConfig make_topic_config(const BrokerConfig& broker, const Settings& overrides);
-ProducerConfig make_producer_config(const Settings& settings);
-ConsumerConfig make_consumer_config(const Settings& settings);
-AdminConfig make_admin_config(const Settings& settings);
+ProducerConfig make_producer_config(const Settings& settings, const Software& software = {});
+ConsumerConfig make_consumer_config(const Settings& settings, const Software& software = {});
+AdminConfig make_admin_config(const Settings& settings, const Software& software = {});
 
 }  // namespace ksim

@@ -13,14 +13,6 @@ std::vector<Broker> numbered_brokers(int32_t count) {
   return brokers;
 }
 
-BrokerConfig config_of(const Cluster& cluster, const Broker& broker) {
-  Settings settings = broker.config;
-  settings.insert(cluster.config.begin(), cluster.config.end());
-  BrokerConfig config = make_broker_config(settings);
-  if (!broker.rack.empty()) config.broker_rack = broker.rack;
-  return config;
-}
-
 const Nodes* subject_of(const Action& action) {
   return std::visit(
       [](const auto& step) -> const Nodes* {

@@ -18,8 +18,10 @@ namespace ksim::plan {
 
 struct Broker {
   int32_t id = 0;
-  std::string rack;  // empty: none
-  Settings config;   // over the cluster's
+  std::string rack;      // empty: none
+  Settings config;       // over the cluster's
+  std::string kafka;     // empty: the plan's
+  SwitchFlips switches;  // over the plan's
 
   bool operator==(const Broker&) const = default;
 };
@@ -44,10 +46,11 @@ struct DiskModel {
 
 struct Cluster {
   std::vector<Broker> brokers = numbered_brokers(3);
-  int32_t controllers = 1;
-  Settings config;  // of brokers and controllers
+  int32_t controllers = 1;  // KRaft voters or ZooKeeper servers
+  Settings config;          // of brokers and controllers
   NetworkModel network;
   DiskModel disk;
+  std::optional<CoordinatorMode> coordinator;  // else by release
 
   bool operator==(const Cluster&) const = default;
 };
@@ -67,6 +70,8 @@ struct Producer {
   int32_t size = 100;           // of a generated value, in bytes
   std::optional<int64_t> keys;  // how many distinct keys to generate; else keys are null
   std::optional<Rate> rate;
+  std::string kafka;     // empty: the plan's
+  SwitchFlips switches;  // over the plan's
 
   bool operator==(const Producer&) const = default;
 };
@@ -75,12 +80,15 @@ struct Consumer {
   std::string name;
   std::vector<std::string> topics;
   Settings config;
+  std::string kafka;     // empty: the plan's
+  SwitchFlips switches;  // over the plan's
 
   bool operator==(const Consumer&) const = default;
 };
 
 struct Admin {
   Settings config;
+  std::string kafka;  // empty: the plan's
 
   bool operator==(const Admin&) const = default;
 };
@@ -97,6 +105,7 @@ struct Plan {
   std::string name;
   std::string about;
   std::string kafka = "4.4";
+  SwitchFlips switches;
   uint64_t seed = 1;
   Cluster cluster;
   std::vector<Topic> topics;
@@ -113,10 +122,6 @@ struct Plan {
 
 // Throws PlanError for anything wrong that can be known before the run.
 void validate(const Plan& plan);
-
-// The cluster's settings, then the broker's own and its rack. The controller's are
-// make_broker_config(cluster.config).
-BrokerConfig config_of(const Cluster& cluster, const Broker& broker);
 
 // The real Kafka settings in the plan that ksim does not model: names only, sorted, each once.
 std::vector<std::string> ignored_settings(const Plan& plan);

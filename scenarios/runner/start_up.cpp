@@ -45,7 +45,7 @@ bool create_topics(Stage& stage, const std::vector<plan::Topic>& topics) {
 
 void start_up(Stage& stage, const std::vector<plan::Topic>& topics) {
   Cluster& cluster = stage.cluster;
-  cluster.controller().start();
+  for (Node* controller : cluster.controllers()) controller->start();
   for (BrokerNode& broker : cluster.brokers()) broker.start();
   if (!await_servers(stage)) return;
   cluster.admin().start();

@@ -17,6 +17,7 @@ namespace {
 using schema::Keys;
 
 constexpr std::string_view config_key = "config";
+constexpr std::string_view switches_key = "switches";
 constexpr std::string_view brokers_key = "brokers";
 constexpr std::string_view replicas_key = "replicas";
 constexpr std::string_view partitions_key = "partitions";
@@ -45,6 +46,7 @@ class Overrider {
     map_at(root_, admin_name);
     bool known = change_.target.empty() && set_in_scenario();
     const std::vector<Holder> holders = chosen_holders();
+    if (find_switch(change_.key) != nullptr) return set_switch(holders);
     for (const Holder& holder : holders) {
       if (!has(holder.keys, change_.key)) continue;
       known = true;
@@ -76,7 +78,7 @@ class Overrider {
     value.add(key, std::move(inner));
   }
 
-  static Keys scenario_keys() { return {"kafka", "seed", "settle"}; }
+  static Keys scenario_keys() { return {"kafka", switches_key, "seed", "settle"}; }
 
   // Keys of the scenario itself, of its cluster, and of the cluster's network and disk.
   bool set_in_scenario() {
@@ -142,7 +144,7 @@ class Overrider {
       const Value* id = broker.find("id");
       if (id == nullptr) continue;
       const std::string name = id->text == change_.target ? id->text : "broker-" + id->text;
-      holders.push_back({name, SettingScope::broker, {"rack", "kafka"}, &broker});
+      holders.push_back({name, SettingScope::broker, {"rack", "kafka", switches_key}, &broker});
     }
   }
 
@@ -156,7 +158,8 @@ class Overrider {
     if (Value* steps = root_.find("steps")) add_created_topics(holders, *steps);
     add_section(holders, "producers", SettingScope::producer, schema::producer_record().keys());
     add_section(holders, "consumers", SettingScope::consumer, schema::consumer_record().keys());
-    holders.push_back({std::string(admin_name), SettingScope::admin, {}, map_at(root_, admin_name)});
+    holders.push_back({std::string(admin_name), SettingScope::admin, schema::admin_record().keys(),
+                       map_at(root_, admin_name)});
     if (change_.target.empty()) return holders;
 
     std::vector<Holder> chosen;
@@ -169,8 +172,28 @@ class Overrider {
     return chosen;
   }
 
+  // For everything, it goes among the scenario's switches, and no node keeps a choice of its own.
+  void set_switch(const std::vector<Holder>& holders) {
+    bool placed = false;
+    const auto place_in = [&](Value& owner) {
+      if (Value* switches = map_at(owner, switches_key)) switches->put(change_.key, change_.value);
+      placed = true;
+    };
+    for (const Holder& holder : holders) {
+      if (holder.map == nullptr || !has(holder.keys, switches_key)) continue;
+      if (!change_.target.empty()) {
+        place_in(*holder.map);
+      } else if (Value* own = as_map(holder.map->find(switches_key))) {
+        own->erase(change_.key);
+      }
+    }
+    if (change_.target.empty()) place_in(root_);
+    if (!placed) throw PlanError("a switch is set for everything, or for one broker, producer or consumer");
+  }
+
   void set_own_key(const Holder& holder) {
     if (holder.map == nullptr) return;
+    if (change_.target.empty() && has(scenario_keys(), change_.key)) return holder.map->erase(change_.key);
     const bool is_count = change_.key == partitions_key || change_.key == factor_key;
     if (is_count && holder.map->find(replicas_key) != nullptr) return reshape(*holder.map);
     if (change_.key == replicas_key) {
@@ -268,15 +291,15 @@ class Overrider {
       keys.insert(keys.end(), holder->keys.begin(), holder->keys.end());
       keys.insert(keys.end(), kafka_keys(scope).begin(), kafka_keys(scope).end());
     }
+    for (const SwitchRow& row : switch_table()) keys.push_back(row.name);
     std::erase(keys, config_key);
     const std::string near = suggestion(change_.key, keys);
     if (!change_.target.empty()) {
       throw PlanError(fmt::format("{} has no key or setting {}{}", in_quotes(change_.target),
                                   in_quotes(change_.key), near));
     }
-    throw PlanError(fmt::format("{} is not a key of the scenario, a parameter or a Kafka setting{}",
-                                in_quotes(change_.key),
-                                near.empty() ? " (switches are not supported yet)" : near));
+    throw PlanError(fmt::format("{} is not a key of the scenario, a parameter, a switch or a Kafka setting{}",
+                                in_quotes(change_.key), near));
   }
 
   Value& root_;

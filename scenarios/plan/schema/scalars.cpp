@@ -8,6 +8,7 @@
 #include "scenarios/plan/document/source_text.hpp"
 #include "scenarios/plan/limits.hpp"
 #include "scenarios/plan/units.hpp"
+#include "scenarios/plan/validation/placing.hpp"
 #include "scenarios/plan/vocabulary.hpp"
 
 namespace ksim::plan::schema {
@@ -135,6 +136,36 @@ std::string setting_text(const Value& value) {
   std::string joined;
   for (const Value& item : value.items) joined += (joined.empty() ? "" : ",") + text_of(item);
   return joined;
+}
+
+Codec<std::string> release() {
+  return {[](const Value& value) {
+            by_release([&] { ksim::Release::parse(text_of(value)); });
+            return value.text;
+          },
+          [](const std::string& text) {
+            Value value = Value::of(text);
+            value.quoted = true;
+            return value;
+          }};
+}
+
+Codec<SwitchFlips> switches() {
+  return {[](const Value& value) {
+            SwitchFlips flips;
+            for (const Value& entry : entries_of(value)) {
+              inside(entry.key, [&] {
+                by_release([&] { switch_named(entry.key); });
+                flips[entry.key] = boolean().read(entry);
+              });
+            }
+            return flips;
+          },
+          [](const SwitchFlips& flips) {
+            Value map = Value::of(Value::Kind::map);
+            for (const auto& [key, on] : flips) map.add(key, boolean().write(on));
+            return map;
+          }};
 }
 
 Codec<Settings> settings(SettingScope scope) {

@@ -68,6 +68,8 @@ Codec<BrokerIds> broker_ids();
 Codec<PartitionName> partition();
 Codec<Node> node();
 Codec<Nodes> nodes();
+Codec<std::string> release();
+Codec<SwitchFlips> switches();
 Codec<Settings> settings(SettingScope scope);
 
 // A setting's value as a properties file would have it: a list is joined with commas.

@@ -21,6 +21,7 @@ const Record<Broker>& broker_record();
 const Record<Topic>& topic_record();
 const Record<Producer>& producer_record();
 const Record<Consumer>& consumer_record();
+const Record<Admin>& admin_record();
 const Record<Expectation>& expectation_record();
 
 // Keys among `others` are somebody else's to read.

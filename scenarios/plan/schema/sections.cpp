@@ -29,32 +29,9 @@ Codec<std::vector<T>> named(const Record<T>& record, size_t limit) {
           }};
 }
 
-Codec<std::string> release() {
-  return {
-      [](const Value& value) {
-        const std::string& text = text_of(value);
-        if (text == "4.4" || text == "4.4.0") return text;
-        throw PlanError(fmt::format("Kafka {} is not supported yet; ksim simulates 4.4", in_quotes(text)));
-      },
-      [](const std::string& text) {
-        Value value = Value::of(text);
-        value.quoted = true;
-        return value;
-      }};
-}
-
 void check_format(const Value& value) {
   if (text_of(value) != "1")
     throw PlanError(fmt::format("unknown format {}; this ksim reads format 1", in_quotes(value.text)));
-}
-
-void check_coordinator(const Value& value) {
-  if (read_choice("coordinator", text_of(value), Keys{"kraft", "zookeeper"}) != 0)
-    refuse_unsupported("ZooKeeper is");
-}
-
-void check_switches(const Value& value) {
-  if (!entries_of(value).empty()) refuse_unsupported("switches are");
 }
 
 // A count, or a list.
@@ -108,7 +85,8 @@ const Record<Broker>& broker_record() {
   static const Record<Broker> record({
       shorthand(required("id", &Broker::id, broker_id())),
       field("rack", &Broker::rack, name()),
-      only_checked<Broker>("kafka", release().read),
+      field("kafka", &Broker::kafka, release()),
+      field("switches", &Broker::switches, switches()),
       field("config", &Broker::config, settings(SettingScope::broker)),
   });
   return record;
@@ -132,13 +110,15 @@ const Record<DiskModel>& disk_record() {
 }
 
 const Record<Cluster>& cluster_record() {
-  const auto only_one = [](int32_t count) {
-    if (count > 1) refuse_unsupported("several controllers are");
+  const auto odd = [](int32_t count) {
+    if (count != 1 && count != 3 && count != 5) throw PlanError("controllers must be 1, 3 or 5");
   };
   static const Record<Cluster> record({
       field("brokers", &Cluster::brokers, brokers()),
-      only_checked<Cluster>("coordinator", check_coordinator),
-      field("controllers", &Cluster::controllers, checked(integer<int32_t>(1, limits::brokers), only_one)),
+      field("coordinator", &Cluster::coordinator,
+            choice<CoordinatorMode>(
+                {coordinator_name(CoordinatorMode::kraft), coordinator_name(CoordinatorMode::zookeeper)})),
+      field("controllers", &Cluster::controllers, checked(integer<int32_t>(1, limits::brokers), odd)),
       field("config", &Cluster::config, settings(SettingScope::broker)),
       field("network", &Cluster::network, network_record().codec()),
       field("disk", &Cluster::disk, disk_record().codec()),
@@ -162,6 +142,8 @@ const Record<Producer>& producer_record() {
       field("size", &Producer::size, record_size()),
       field("keys", &Producer::keys, integer(1)),
       field("rate", &Producer::rate, scalar<Rate>(parse_rate, format_rate)),
+      field("kafka", &Producer::kafka, release()),
+      field("switches", &Producer::switches, switches()),
       field("config", &Producer::config, settings(SettingScope::producer)),
   });
   return record;
@@ -170,7 +152,17 @@ const Record<Producer>& producer_record() {
 const Record<Consumer>& consumer_record() {
   static const Record<Consumer> record({
       required("topics", &Consumer::topics, not_empty(one_or_list_of(name()))),
+      field("kafka", &Consumer::kafka, release()),
+      field("switches", &Consumer::switches, switches()),
       field("config", &Consumer::config, settings(SettingScope::consumer)),
+  });
+  return record;
+}
+
+const Record<Admin>& admin_record() {
+  static const Record<Admin> record({
+      field("kafka", &Admin::kafka, release()),
+      field("config", &Admin::config, settings(SettingScope::admin)),
   });
   return record;
 }
@@ -184,7 +176,7 @@ const Record<Plan>& plan_record() {
       field("about", &Plan::about, free_text()),
       always_written(required("kafka", &Plan::kafka, release())),
       only_checked<Plan>(params_key, read_earlier),
-      only_checked<Plan>("switches", check_switches),
+      field("switches", &Plan::switches, switches()),
       only_checked<Plan>("initial", [](const Value&) { refuse_unsupported("an initial state is"); }),
       field("seed", &Plan::seed, integer<uint64_t>(0)),
       field("settle", &Plan::settle, boolean()),
@@ -192,8 +184,7 @@ const Record<Plan>& plan_record() {
       required("topics", &Plan::topics, named(topic_record(), limits::topics)),
       field("producers", &Plan::producers, named(producer_record(), limits::clients)),
       field("consumers", &Plan::consumers, named(consumer_record(), limits::clients)),
-      field(admin_name, &Plan::admin,
-            Record<Admin>({field("config", &Admin::config, settings(SettingScope::admin))}).codec()),
+      field(admin_name, &Plan::admin, admin_record().codec()),
       required("steps", &Plan::steps, list_of(step())),
       field("expect", &Plan::expect, expectation_record().codec()),
       only_checked<Plan>(variants_key, read_earlier),

@@ -10,6 +10,7 @@
 #include "broker/releases/spelling.hpp"
 #include "scenarios/plan/limits.hpp"
 #include "scenarios/plan/schema/codec.hpp"
+#include "scenarios/plan/software.hpp"
 
 namespace ksim::plan {
 namespace {
@@ -42,8 +43,7 @@ std::string_view in_words(Roles roles) {
 void Directory::add_broker(const Broker& broker) {
   if (!brokers_.insert(broker.id).second)
     throw PlanError(fmt::format("broker {} is listed twice", broker.id));
-  if (const std::string rack = config_of(plan_.cluster, broker).broker_rack; !rack.empty())
-    racks_.insert(rack);
+  if (const std::string rack = config_of(plan_, broker).broker_rack; !rack.empty()) racks_.insert(rack);
 }
 
 void Directory::add_topic(const Topic& topic, const BrokerConfig& defaults) {
@@ -161,6 +161,7 @@ Roles Directory::roles_of(const Node& node) const {
       }
       return role::controller;
     case Kind::active_controller:
+      return coordinator_of(plan_) == CoordinatorMode::zookeeper ? role::broker : role::controller;
     case Kind::controllers: return role::controller;
     case Kind::clients: return role::client;
     case Kind::self:

@@ -5,9 +5,13 @@
 #include <algorithm>
 #include <set>
 
+#include "broker/releases/features.hpp"
 #include "scenarios/plan/limits.hpp"
 #include "scenarios/plan/schema/schema.hpp"
+#include "scenarios/plan/software.hpp"
 #include "scenarios/plan/validation/directory.hpp"
+#include "scenarios/plan/validation/placing.hpp"
+#include "scenarios/plan/validation/releases.hpp"
 #include "scenarios/plan/walk.hpp"
 
 // The keys that this file passes to inside() only lead an error to its line.
@@ -18,42 +22,15 @@ void require(bool holds, const char* cause) {
   if (!holds) throw PlanError(cause);
 }
 
-template <class Items, class Work>
-void inside_each(std::string_view key, const Items& items, const Work& work) {
-  inside(key, [&] {
-    size_t position = 0;
-    for (const auto& item : items) inside(std::to_string(position++), [&] { work(item); });
-  });
-}
-
-template <class Items, class Work>
-void inside_named(std::string_view key, const Items& items, const Work& work) {
-  inside(key, [&] {
-    for (const auto& item : items) inside(item.name, [&] { work(item); });
-  });
-}
-
-// For Kafka's rules between settings.
-template <class Work>
-auto inside_config(const Work& work) {
-  return inside("config", [&] {
-    try {
-      return work();
-    } catch (const SettingError& error) {
-      PlanError placed(error.what());
-      placed.leave(error.name());
-      throw PlanError(placed);
-    }
-  });
-}
-
 class Validator {
  public:
   explicit Validator(const Plan& plan) : plan_(plan), names_(plan) {}
 
   void check_all() {
+    check_releases(plan_);
+    oldest_ = oldest_software(plan_);
     inside("cluster", [&] {
-      defaults_ = inside_config([&] { return make_broker_config(plan_.cluster.config); });
+      defaults_ = inside_config([&] { return make_broker_config(plan_.cluster.config, oldest_); });
       inside_each("brokers", plan_.cluster.brokers,
                   [&](const Broker& broker) { inside_config([&] { names_.add_broker(broker); }); });
     });
@@ -66,7 +43,7 @@ class Validator {
     inside("steps", [&] { declare(plan_.steps); });
     inside_named("producers", plan_.producers, [&](const Producer& producer) { add_producer(producer); });
     inside_named("consumers", plan_.consumers, [&](const Consumer& consumer) { add_consumer(consumer); });
-    inside(admin_name, [&] { check_client_config(make_admin_config, plan_.admin.config); });
+    inside(admin_name, [&] { check_client_config(plan_.admin); });
     inside("steps", [&] { check_steps(plan_.steps); });
     inside("expect",
            [&] { inside_each("state", plan_.expect.state, [&](const Condition& each) { check(each); }); });
@@ -81,13 +58,18 @@ class Validator {
               "Kafka gives every partition of a new topic the same number of replicas");
       for (const int32_t id : replicas) names_.check_broker(id);
     });
+    inside_config([&] { make_topic_config(defaults_, topic.config); });
     names_.add_topic(topic, defaults_);
   }
 
-  template <class Make>
-  void check_client_config(const Make& make, const Settings& settings) {
+  void check_feature(const Feature& feature) const {
+    by_release([&] { require_feature(feature, oldest_); });
+  }
+
+  template <class Client>
+  void check_client_config(const Client& client) {
     inside_config([&] {
-      for (const std::string& host : make(settings).bootstrap_servers) {
+      for (const std::string& host : config_of(plan_, client).bootstrap_servers) {
         inside("bootstrap.servers", [&] { names_.check_nodes({Node::parse(host)}, role::broker); });
       }
     });
@@ -97,7 +79,7 @@ class Validator {
     names_.add_client(producer.name);
     require(!producer.rate || !producer.topic.empty(), "a producer with a 'rate' needs a 'topic'");
     if (!producer.topic.empty()) inside("topic", [&] { names_.check_topic(producer.topic); });
-    check_client_config(make_producer_config, producer.config);
+    check_client_config(producer);
   }
 
   void add_consumer(const Consumer& consumer) {
@@ -107,7 +89,7 @@ class Validator {
       names_.check_topic(topic);
       require(topics.insert(topic).second, "this topic is listed twice");
     });
-    check_client_config(make_consumer_config, consumer.config);
+    check_client_config(consumer);
   }
 
   template <class Work>
@@ -223,6 +205,7 @@ class Validator {
     inside("topic", [&] { names_.check_topic(topic); });
     if (step.partition) check_partition(PartitionName(topic, *step.partition));
     require(step.records() >= std::ssize(step.values), "'count' is less than the number of 'values'");
+    if (!step.headers.empty()) inside("headers", [&] { check_feature(features::headers); });
   }
 
   void check(const Until& step) const { check(step.condition); }
@@ -288,9 +271,17 @@ class Validator {
   void check(const Hold& step) const { check(step.match); }
   void check(const Drop& step) const { check(step.match); }
   void check(const Release& step) const { names_.check_hold(step.name); }
-  void check(const Elect& step) const { check_partition(step.partition); }
-  void check(const DeleteRecords& step) const { check_partition(step.partition); }
   void check(const DeleteTopic& step) const { names_.check_topic(step.name); }
+
+  void check(const Elect& step) const {
+    check_partition(step.partition);
+    if (step.type == Elect::Type::unclean) check_feature(features::requested_unclean_election);
+  }
+
+  void check(const DeleteRecords& step) const {
+    check_partition(step.partition);
+    check_feature(features::delete_records);
+  }
 
   void check(const When& step) const {
     std::visit([&](const auto& trigger) { check(trigger); }, step.trigger);
@@ -306,6 +297,7 @@ class Validator {
 
   const Plan& plan_;
   Directory names_;
+  Software oldest_;
   BrokerConfig defaults_;
 };
 

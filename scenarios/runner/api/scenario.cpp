@@ -17,6 +17,22 @@ Scenario& Scenario::seed(std::uint64_t value) {
   return *this;
 }
 
+Scenario& Scenario::kafka(std::string release) {
+  plan_.kafka = std::move(release);
+  return *this;
+}
+
+Scenario& Scenario::flip(const std::string& switch_name, bool on) {
+  plan_.switches[switch_name] = on;
+  return *this;
+}
+
+Scenario& Scenario::controllers(std::int32_t count, std::optional<CoordinatorMode> coordinator) {
+  plan_.cluster.controllers = count;
+  plan_.cluster.coordinator = coordinator;
+  return *this;
+}
+
 Scenario& Scenario::brokers(std::int32_t count, Settings config) {
   plan_.cluster.brokers = plan::numbered_brokers(count);
   plan_.cluster.config = std::move(config);
@@ -47,8 +63,11 @@ Scenario& Scenario::producer(plan::Producer value) {
 }
 
 Scenario& Scenario::consumer(std::string name, std::vector<std::string> topics, Settings config) {
-  plan_.consumers.push_back(
-      {.name = std::move(name), .topics = std::move(topics), .config = std::move(config)});
+  return consumer({.name = std::move(name), .topics = std::move(topics), .config = std::move(config)});
+}
+
+Scenario& Scenario::consumer(plan::Consumer value) {
+  plan_.consumers.push_back(std::move(value));
   return *this;
 }
 

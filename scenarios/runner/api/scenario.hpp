@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,10 @@ class Scenario : public Verbs<Scenario> {
   explicit Scenario(std::string name = "scenario", Where where = Where::current());
 
   Scenario& seed(std::uint64_t value);
+  Scenario& kafka(std::string release);
+  Scenario& flip(const std::string& switch_name, bool on);
+  // KRaft voters or ZooKeeper servers. Without a coordinator, the release decides.
+  Scenario& controllers(std::int32_t count, std::optional<CoordinatorMode> coordinator = std::nullopt);
   Scenario& brokers(std::int32_t count, Settings config = {});
   Scenario& cluster(plan::Cluster value);
   Scenario& topic(std::string name, std::vector<plan::BrokerIds> replicas, Settings config = {});
@@ -23,6 +28,7 @@ class Scenario : public Verbs<Scenario> {
   Scenario& producer(std::string name, std::string topic, Settings config = {});
   Scenario& producer(plan::Producer value);
   Scenario& consumer(std::string name, std::vector<std::string> topics, Settings config = {});
+  Scenario& consumer(plan::Consumer value);
   Scenario& settle(bool value);
   // Keeps the conditions of earlier expect_state() calls.
   Scenario& expect(plan::Expectation ledger);

@@ -7,6 +7,8 @@
 #include <initializer_list>
 #include <string>
 
+#include "scenarios/plan/software.hpp"
+
 namespace ksim::runner {
 namespace {
 
@@ -18,11 +20,11 @@ sim::DiskSettings disk_settings(const plan::DiskModel& model) {
   return settings;
 }
 
-Promises promises_of(const plan::Cluster& cluster) {
+Promises promises_of(const Plan& plan) {
   Promises promises{.producer_id_expiration = sim::forever};
-  for (const plan::Broker& broker : cluster.brokers) {
+  for (const plan::Broker& broker : plan.cluster.brokers) {
     promises.producer_id_expiration =
-        std::min(promises.producer_id_expiration, plan::config_of(cluster, broker).producer_id_expiration);
+        std::min(promises.producer_id_expiration, plan::config_of(plan, broker).producer_id_expiration);
   }
   return promises;
 }
@@ -64,44 +66,63 @@ Cluster::Cluster(sim::Simulation& simulation, const Plan& plan)
       normal_disk_(disk_settings(plan.cluster.disk)),
       activity_(simulation),
       network_(simulation, normal_link_),
-      checker_(simulation, promises_of(plan.cluster)) {
+      checker_(simulation, promises_of(plan)) {
   KSIM_ASSERT(simulation.host_count() == 0);
-  add_servers(plan.cluster);
+  if (plan::coordinator_of(plan) == CoordinatorMode::zookeeper)
+    throw PlanError("ZooKeeper is not supported yet");
+  add_voters(plan);
+  nodes_ = controllers_;
+  add_brokers(plan);
   add_clients(plan);
   patience_ = longest_chain_of_timers();
   simulation.on_process_exit([this](sim::Process& /*process*/) { activity_.notify(); });
+  simulation.events().subscribe<ControllerActive>(
+      [this](const sim::Stamp& stamp, const ControllerActive& /*active*/) {
+        active_controller_ = find(stamp.host);
+      });
   simulation.events().subscribe<sim::ProcessExited>(
       [this](const sim::Stamp& stamp, const sim::ProcessExited& exit) {
         if (exit.reason == sim::ExitReason::halted) find(stamp.host)->note_halt(std::string(exit.detail));
       });
 }
 
-void Cluster::add_servers(const plan::Cluster& plan) {
-  ControllerOptions options{.config = make_broker_config(plan.config)};
-  options.id = unused_node_id(plan, options.id);
-  nodes_.push_back(
-      &controller_.emplace(surroundings_, simulation_.add_host("controller-1"), normal_disk_, options));
-  for (const plan::Broker& broker : plan.brokers) {
+void Cluster::add_voters(const Plan& plan) {
+  if (plan.cluster.controllers > 1) throw PlanError("several controllers are not supported yet");
+  ControllerOptions options;
+  for (std::int32_t number = 1; number <= plan.cluster.controllers; ++number, ++options.id) {
+    options.id = unused_node_id(plan.cluster, options.id);
+    controllers_.push_back(&voters_.emplace_back(
+        surroundings_, simulation_.add_host(fmt::format("controller-{}", number)),
+        plan.cluster.controllers == 1 ? "the controller" : fmt::format("controller {}", number), normal_disk_,
+        plan::controller_software(plan), plan.cluster.config, options));
+  }
+}
+
+void Cluster::add_brokers(const Plan& plan) {
+  std::vector<sim::HostId> controllers;
+  controllers.reserve(controllers_.size());
+  for (const Node* controller : controllers_) controllers.push_back(controller->host().id());
+  for (const plan::Broker& broker : plan.cluster.brokers) {
     sim::Host& host = simulation_.add_host(fmt::format("broker-{}", broker.id));
-    BrokerNode& node =
-        brokers_.emplace_back(surroundings_, host, normal_disk_, BrokerId(broker.id),
-                              plan::config_of(plan, broker), std::vector{controller_->host().id()});
+    BrokerNode& node = brokers_.emplace_back(surroundings_, host, normal_disk_, BrokerId(broker.id),
+                                             plan::software_of(plan, broker),
+                                             plan::settings_of(plan.cluster, broker), controllers);
     nodes_.push_back(&node);
     checker_.add_broker(node.id(), host.id(), *node.disk());
   }
 }
 
 void Cluster::add_clients(const Plan& plan) {
-  const AdminConfig admin = make_admin_config(plan.admin.config);
+  const AdminConfig admin = plan::config_of(plan, plan.admin);
   nodes_.push_back(&admin_.emplace(surroundings_, simulation_.add_host(std::string(plan::admin_name)), admin,
                                    bootstrap_of(admin)));
   for (const plan::Producer& producer : plan.producers) {
-    const ProducerConfig config = make_producer_config(producer.config);
+    const ProducerConfig config = plan::config_of(plan, producer);
     nodes_.push_back(&producers_.emplace_back(surroundings_, simulation_.add_host(producer.name), producer,
                                               config, bootstrap_of(config)));
   }
   for (const plan::Consumer& consumer : plan.consumers) {
-    const ConsumerConfig config = make_consumer_config(consumer.config);
+    const ConsumerConfig config = plan::config_of(plan, consumer);
     nodes_.push_back(&consumers_.emplace_back(surroundings_, simulation_.add_host(consumer.name), consumer,
                                               config, bootstrap_of(config)));
     checker_.add_consumer(nodes_.back()->host().id());
@@ -122,7 +143,8 @@ std::vector<sim::HostId> Cluster::bootstrap_of(const ClientConfig& config) const
 }
 
 sim::Duration Cluster::longest_chain_of_timers() const {
-  sim::Duration servers = chain_of(controller_->config());
+  sim::Duration servers{};
+  for (const ControllerNode& voter : voters_) servers = std::max(servers, chain_of(voter.config()));
   for (const BrokerNode& broker : brokers_) servers = std::max(servers, chain_of(broker.config()));
   sim::Duration clients = chain_of(admin_->config(), admin_->config().default_api_timeout);
   for (const ProducerNode& producer : producers_) {

@@ -37,9 +37,14 @@ class Cluster {
   // Long enough for anything that waits on Kafka's timers, as this cluster has set them.
   sim::Duration patience() const { return patience_; }
 
-  // The controller, the brokers, the admin client, the producers and the consumers.
+  // The controllers, the brokers, the admin client, the producers and the consumers.
   const Nodes& nodes() const { return nodes_; }
-  ControllerNode& controller() { return *controller_; }
+  // The KRaft voters or the ZooKeeper servers: controller-1 and so on.
+  const Nodes& controllers() const { return controllers_; }
+  // The node that last became the active controller; in ZooKeeper mode a broker. Null before any has.
+  Node* active_controller() const { return active_controller_; }
+  // None in ZooKeeper mode.
+  std::deque<ControllerNode>& voters() { return voters_; }
   std::deque<BrokerNode>& brokers() { return brokers_; }
   AdminNode& admin() { return *admin_; }
   std::deque<ProducerNode>& producers() { return producers_; }
@@ -51,7 +56,8 @@ class Cluster {
   BrokerNode* find(BrokerId id) const;
 
  private:
-  void add_servers(const plan::Cluster& plan);
+  void add_voters(const Plan& plan);
+  void add_brokers(const Plan& plan);
   void add_clients(const Plan& plan);
   std::vector<sim::HostId> bootstrap_of(const ClientConfig& config) const;
   sim::Duration longest_chain_of_timers() const;
@@ -62,7 +68,9 @@ class Cluster {
   sim::Signal activity_;
   sim::Network network_;
   Surroundings surroundings_{network_, activity_};
-  std::optional<ControllerNode> controller_;
+  std::deque<ControllerNode> voters_;
+  Nodes controllers_;
+  Node* active_controller_ = nullptr;
   std::deque<BrokerNode> brokers_;
   std::optional<AdminNode> admin_;
   std::deque<ProducerNode> producers_;

@@ -55,9 +55,11 @@ Nodes Selector::resolve(const plan::Node& selection) const {
     case NodeKind::broker: return {broker(BrokerId(selection.id))};
     case NodeKind::named: return named(selection.name);
     case NodeKind::leader: return {leader(selection.partition)};
-    case NodeKind::controller:
+    case NodeKind::controller: return {cluster_.controllers().at(selection.id - 1)};
     case NodeKind::active_controller:
-    case NodeKind::controllers: return {&cluster_.controller()};
+      if (cluster_.active_controller() == nullptr) throw StepFailure("no controller has been elected");
+      return {cluster_.active_controller()};
+    case NodeKind::controllers: return cluster_.controllers();
     case NodeKind::brokers: return brokers_in_rack(nullptr);
     case NodeKind::rack: return brokers_in_rack(&selection.name);
     case NodeKind::clients: return clients();

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "broker/releases/features.hpp"
 #include "broker/server/broker.hpp"
 
 namespace ksim::runner {
@@ -22,20 +23,35 @@ sim::Duration boot_time(const sim::Process& process, const BrokerConfig& config)
 
 }  // namespace
 
+KafkaNode::KafkaNode(const Surroundings& surroundings, sim::Host& host, std::string label, Software software,
+                     Settings settings)
+    : Node(surroundings, host, std::move(label)) {
+  install(std::move(software), std::move(settings));
+}
+
+void KafkaNode::install(Software software, Settings settings) {
+  KSIM_ASSERT(process() == nullptr);
+  require_runnable(software);
+  config_ = make_broker_config(settings, software);
+  software_ = std::move(software);
+  settings_ = std::move(settings);
+}
+
 BrokerNode::BrokerNode(const Surroundings& surroundings, sim::Host& host, const sim::DiskSettings& disk,
-                       BrokerId id, BrokerConfig config, std::vector<sim::HostId> controllers)
-    : Node(surroundings, host, fmt::format("broker {}", id.value)),
+                       BrokerId id, Software software, Settings settings,
+                       std::vector<sim::HostId> controllers)
+    : KafkaNode(surroundings, host, fmt::format("broker {}", id.value), std::move(software),
+                std::move(settings)),
       id_(id),
-      config_(std::move(config)),
       controllers_(std::move(controllers)) {
   add_disk(disk);
 }
 
 void BrokerNode::run(sim::Process& process) {
   broker_ = nullptr;
-  process.sleep(boot_time(process, config_));
+  process.sleep(boot_time(process, config()));
   broker_ = &process.make<Broker>(process, network(), *disk(),
-                                  BrokerOptions{id_, config_.broker_rack, config_, controllers_});
+                                  BrokerOptions{id_, config().broker_rack, config(), controllers_});
 }
 
 void BrokerNode::shut_down(sim::Process& process) {
@@ -43,9 +59,11 @@ void BrokerNode::shut_down(sim::Process& process) {
   broker_->begin_shutdown();
 }
 
-ControllerNode::ControllerNode(const Surroundings& surroundings, sim::Host& host,
-                               const sim::DiskSettings& disk, ControllerOptions options)
-    : Node(surroundings, host, "the controller"), options_(std::move(options)) {
+ControllerNode::ControllerNode(const Surroundings& surroundings, sim::Host& host, std::string label,
+                               const sim::DiskSettings& disk, Software software, Settings settings,
+                               ControllerOptions options)
+    : KafkaNode(surroundings, host, std::move(label), std::move(software), std::move(settings)),
+      options_(std::move(options)) {
   add_disk(disk);
   host.simulation().events().subscribe<ControllerActive>(
       [this](const sim::Stamp& /*stamp*/, const ControllerActive& active) {
@@ -54,6 +72,7 @@ ControllerNode::ControllerNode(const Surroundings& surroundings, sim::Host& host
 }
 
 void ControllerNode::run(sim::Process& process) {
+  options_.config = config();
   controller_ = &start_controller(process, network(), *disk(), options_);
 }
 

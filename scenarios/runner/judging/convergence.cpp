@@ -28,8 +28,8 @@ class Survey {
   Survey(Cluster& cluster, std::size_t limit) : cluster_(cluster), view_(cluster.view()), limit_(limit) {}
 
   void servers() {
-    add({}, down(cluster_.controller()));
-    if (cluster_.controller().lost_metadata()) {
+    for (const Node* controller : cluster_.controllers()) add({}, down(*controller));
+    if (std::ranges::any_of(cluster_.voters(), &ControllerNode::lost_metadata)) {
       add({}, "the controller has lost committed metadata, and no longer knows the topics that it had");
     }
     for (const BrokerNode& broker : cluster_.brokers()) add({}, of_broker(broker));

@@ -165,9 +165,9 @@ TEST(Reader, BadSectionsAreRefusedWithLineAndCause) {
             "acks: all"},
            {"topics: {}\nproducers:\n  p: {config: {bootstrap.servers: 7}}", 3, "unknown broker 7"},
            {"topics: {t: {}}\nconsumers:\n  c: {topics: t, config: {group.id: g}}", 3, "not supported yet"},
-           {"topics: {}\nkafka: 3.9", 2, "not supported yet"},
-           {"topics: {}\ncluster: {controllers: 3}", 2, "not supported yet"},
-           {"topics: {}\ncluster: {coordinator: zookeeper}", 2, "not supported yet"},
+           {"topics: {}\nkafka: 2.9", 2, "not one of Kafka's releases"},
+           {"topics: {}\ncluster: {controllers: 2}", 2, "1, 3 or 5"},
+           {"topics: {}\ncluster: {coordinator: zookeeper}", 2, "removed in Kafka 4.0.0"},
        }) {
     expect_refused(fmt::format("{}\nsteps: []\n", bad.text), bad);
   }
