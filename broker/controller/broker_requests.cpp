@@ -52,9 +52,11 @@ ErrorCode proposal_error(const ClusterState& cluster, const PartitionState& part
   if (sender != partition.leader) return ErrorCode::invalid_request;
   if (proposal.partition_epoch < partition.partition_epoch) return ErrorCode::invalid_update_version;
   if (!is_well_formed(partition, proposal)) return ErrorCode::invalid_request;
+  const Switches& has = cluster.config().has;
   for (const auto& [broker, epoch] : proposal.new_isr_with_epochs) {
-    const bool restarted = epoch.valid() && !cluster.has_epoch(broker, epoch);
-    if (!cluster.is_active(broker) || restarted) return ErrorCode::ineligible_replica;
+    const bool inactive = has.fenced_brokers_leave_isr && !cluster.is_active(broker);
+    const bool restarted = has.isr_broker_epochs && epoch.valid() && !cluster.has_epoch(broker, epoch);
+    if (inactive || restarted) return ErrorCode::ineligible_replica;
   }
   return ErrorCode::none;
 }
@@ -69,7 +71,10 @@ AlterPartitionResponse::Partition alter_one(const ClusterState& cluster, Partiti
   if (PartitionChange(cluster, id).with_isr(members(proposal), is_recovering(proposal)).build_into(records)) {
     merge(state, std::get<PartitionChangeRecord>(records.back()));
   }
-  if (state.leader != sender) return {id.index, ErrorCode::new_leader_elected};
+  if (state.leader != sender) {
+    return {id.index, cluster.config().has.fenced_brokers_leave_isr ? ErrorCode::new_leader_elected
+                                                                    : ErrorCode::fenced_leader_epoch};
+  }
   return {.partition_index = id.index,
           .leader_id = state.leader,
           .leader_epoch = state.leader_epoch,
@@ -116,7 +121,8 @@ Decision assign_directories(const ClusterState& cluster, const AssignReplicasToD
   std::vector<PartitionId> offline;
   for (const auto& [directory, topics] : request.directories) {
     // A wiped broker that is still waiting to register names a directory that the controller does not know.
-    const bool registered = directory == cluster.image().broker(broker)->directory;
+    const Uuid known = cluster.image().broker(broker)->directory;
+    const bool registered = !known.valid() || directory == known;
     response.directories.push_back({directory});
     for (const auto& [topic, partitions] : topics) {
       auto& results = response.directories.back().topics.emplace_back();

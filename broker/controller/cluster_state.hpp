@@ -59,6 +59,7 @@ class ClusterState {
 
  private:
   void index_leader(PartitionId id);
+  void reindex_replicas(PartitionId id, const BrokerList& replicas);
   void forget(const TopicImage& topic);
 
   const BrokerConfig& config_;
@@ -69,6 +70,9 @@ class ClusterState {
   Partitions leaderless_;
   Partitions imbalanced_;
 };
+
+/// Settled when the cluster is formatted, so an upgrade does not bring it.
+bool has_elr(const MetadataImage& image);
 
 /// What a new cluster's log begins with. With ELR, min.insync.replicas must be the same everywhere, so the
 /// controller's value becomes the cluster's.

@@ -39,6 +39,7 @@ void elect_everywhere(const ClusterState& cluster, ElectionType type, ElectLeade
 
 Decision elect_preferred_leaders(const ClusterState& cluster) {
   Decision decision{{ChangeReason::preferred_election}};
+  if (!cluster.config().has.kraft_preferred_elections) return decision;
   for (const PartitionId id : cluster.imbalanced()) {
     if (decision.records.size() == max_periodic_elections) break;
     elect_one(cluster, id, ElectionType::preferred, decision.records);

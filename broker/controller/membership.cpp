@@ -39,7 +39,7 @@ Decision Membership::register_broker(const BrokerRegistrationRequest& request, s
     response.error_code = ErrorCode::inconsistent_cluster_id;
   } else if (existing != nullptr && !repeated && has_live_session(*existing, now)) {
     response.error_code = ErrorCode::duplicate_broker_registration;
-  } else if (request.log_dirs.size() != 1 || request.listeners.empty()) {
+  } else if (request.log_dirs.size() > 1 || request.listeners.empty()) {
     response.error_code = ErrorCode::invalid_registration;
   }
   if (response.error_code != ErrorCode::none) return {};
@@ -49,8 +49,8 @@ Decision Membership::register_broker(const BrokerRegistrationRequest& request, s
                               .broker_epoch = BrokerEpoch(next_offset.value),
                               .end_points = request.listeners,
                               .features = request.features,
-                              .rack = request.rack,
-                              .log_dirs = request.log_dirs};
+                              .rack = request.rack};
+  if (has().directory_ids) record.log_dirs = request.log_dirs;
   Decision decision;
   if (repeated) {
     record.broker_epoch = existing->epoch;
@@ -67,7 +67,8 @@ Decision Membership::register_broker(const BrokerRegistrationRequest& request, s
 
 Decision Membership::heartbeat(const BrokerHeartbeatRequest& request, sim::Time now, Offset next_offset,
                                BrokerHeartbeatResponse& response) {
-  last_contact_[{request.broker_id, request.broker_epoch}] = now;
+  const Session session{request.broker_id, request.broker_epoch};
+  last_contact_[session] = now;
   if (!cluster_.has_epoch(request.broker_id, request.broker_epoch)) {
     response.error_code = ErrorCode::stale_broker_epoch;
     return {};
@@ -85,6 +86,7 @@ Decision Membership::heartbeat(const BrokerHeartbeatRequest& request, sim::Time 
   response.is_caught_up = progress.applied >= progress.registered_at;
   response.is_fenced = next == Status::fenced || next == Status::shut_down;
   response.should_shut_down = next == Status::shut_down;
+  if (response.is_fenced && !has().session_outlasts_fencing) last_contact_.erase(session);
   return decision;
 }
 
@@ -92,13 +94,29 @@ std::optional<Decision> Membership::expire_one_session(sim::Time now) {
   std::optional<Session> first;
   for (const auto& [session, contact] : last_contact_) {
     if (!has_expired(contact, now)) continue;
-    if (!first || std::apply(hash_order, session) < std::apply(hash_order, *first)) first = session;
+    if (!first || expires_before(session, *first)) first = session;
   }
   if (!first) return std::nullopt;
   last_contact_.erase(*first);
   const auto [broker, epoch] = *first;
   if (!cluster_.has_epoch(broker, epoch)) return Decision{};
   return fence(*cluster_.image().broker(broker), ChangeReason::broker_fenced);
+}
+
+sim::Duration Membership::time_to_next_check(sim::Time now, bool expired_one) const {
+  const sim::Duration timeout = cluster_.config().broker_session_timeout;
+  if (has().session_outlasts_fencing) {
+    return expired_one ? std::chrono::milliseconds(10)
+                       : std::max<sim::Duration>(timeout / 8, std::chrono::milliseconds(1));
+  }
+  sim::Time oldest = now;
+  for (const auto& [session, contact] : last_contact_) oldest = std::min(oldest, contact);
+  return std::max(oldest + timeout - now, sim::Duration::zero()) + sim::Duration(1);
+}
+
+bool Membership::expires_before(Session a, Session b) const {
+  return has().session_outlasts_fencing ? std::apply(hash_order, a) < std::apply(hash_order, b)
+                                        : last_contact_.at(a) < last_contact_.at(b);
 }
 
 bool Membership::has_expired(sim::Time last_contact, sim::Time now) const {
@@ -150,7 +168,8 @@ Decision Membership::enter(Status status, const BrokerImage& broker) {
     return decision;
   }
   Decision decision{{ChangeReason::controlled_shutdown, broker.id}};
-  if (!broker.in_controlled_shutdown) {
+  // Before KIP-841 no record says so, and the broker can rejoin an ISR, or be elected, on its way out.
+  if (!broker.in_controlled_shutdown && has().fenced_brokers_leave_isr) {
     decision.records.emplace_back(
         Change{.broker_id = broker.id, .broker_epoch = broker.epoch, .in_controlled_shutdown = true});
   }
@@ -168,10 +187,11 @@ Decision Membership::fence(const BrokerImage& broker, ChangeReason reason) {
 
 // Only now does the controller learn whether the broker stopped cleanly, and so may have lost data.
 Decision Membership::retire_previous_life(const BrokerImage& broker, BrokerEpoch clean_shutdown_epoch) const {
-  const bool clean = clean_shutdown_epoch == broker.epoch;
+  // Without ELR it does not ask.
+  const bool clean = clean_shutdown_epoch == broker.epoch || !cluster_.elr_enabled();
   Decision decision{{clean ? ChangeReason::clean_restart : ChangeReason::unclean_restart, broker.id}};
-  if (clean || !cluster_.elr_enabled()) {
-    remove_from_isrs(broker.id, decision.records);
+  if (clean) {
+    if (has().session_outlasts_fencing) remove_from_isrs(broker.id, decision.records);
     return decision;
   }
   for (const PartitionId id : cluster_.assigned_to(broker.id)) {

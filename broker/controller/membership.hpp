@@ -26,6 +26,8 @@ class Membership {
                      BrokerHeartbeatResponse& response);
   /// Ends one expired session, if there is any.
   std::optional<Decision> expire_one_session(sim::Time now);
+  /// When to call that again, given whether the last call found one.
+  sim::Duration time_to_next_check(sim::Time now, bool expired_one) const;
 
  private:
   enum class Status { fenced, unfenced, shutting_down, shut_down };
@@ -40,6 +42,8 @@ class Membership {
     Offset handed_over_at;
   };
 
+  const Switches& has() const { return cluster_.config().has; }
+  bool expires_before(Session a, Session b) const;
   bool has_expired(sim::Time last_contact, sim::Time now) const;
   bool has_live_session(const BrokerImage& broker, sim::Time now) const;
   Status status_of(const BrokerImage& broker) const;
@@ -51,7 +55,7 @@ class Membership {
   void remove_from_isrs(BrokerId broker, MetadataRecords& records) const;
 
   const ClusterState& cluster_;
-  // A session outlasts fencing, so even a cleanly stopped broker must wait for it before it registers again.
+  // A broker cannot register again while its previous life has a session here.
   boost::container::flat_map<Session, sim::Time> last_contact_;
   boost::container::flat_map<BrokerId, Progress> progress_;
 };

@@ -3,21 +3,15 @@
 #include <optional>
 
 #include "broker/controller/cluster_state.hpp"
+#include "broker/controller/election_rules.hpp"
 
 namespace ksim {
 
-/// Works out one partition's next leader, ISR and ELR: Kafka's PartitionChangeBuilder. Say what is wanted,
-/// then call build() once.
+/// Works out one partition's next leader, ISR, ELR and replicas: Kafka's PartitionChangeBuilder. Say what is
+/// wanted, then call build() once.
 class PartitionChange {
  public:
-  enum class Mode {
-    /// Keep the leader if it may stay, or else elect a replica that is known to be complete.
-    online,
-    /// The same, but the first replica comes before the current leader.
-    preferred,
-    /// As `online`, but any replica is better than none.
-    unclean,
-  };
+  using Mode = ElectionMode;
 
   /// The partition must exist.
   PartitionChange(const ClusterState& cluster, PartitionId id, Mode mode);
@@ -32,6 +26,7 @@ class PartitionChange {
   PartitionChange& with_active(BrokerId broker);
   PartitionChange& with_isr(BrokerList isr, bool recovering);
   PartitionChange& with_directory(BrokerId broker, Uuid directory);
+  PartitionChange& with_replicas(BrokerList replicas, Reassignment reassignment);
 
   /// Nothing if nothing would change.
   std::optional<PartitionChangeRecord> build();
@@ -39,16 +34,12 @@ class PartitionChange {
   bool build_into(MetadataRecords& records);
 
  private:
-  struct Winner {
-    BrokerId broker;
-    bool unclean = false;
-  };
-
   bool may_lead(BrokerId broker) const;
-  bool may_lead_cleanly(BrokerId broker) const;
-  Winner elect() const;
+  void complete_reassignment();
   void update_elr();
-  void install(Winner winner);
+  void install(ChosenLeader winner);
+  bool needs_new_epoch() const;
+  void record_assignment();
   void record_replica_sets();
   void record_last_known_leader();
 
@@ -57,6 +48,8 @@ class PartitionChange {
   Mode mode_;
   BrokerList isr_;
   BrokerList elr_;
+  BrokerList replicas_;
+  Reassignment reassignment_;
   BrokerId excluded_;
   BrokerId unclean_;
   BrokerId activated_;

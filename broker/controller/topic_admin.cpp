@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "broker/controller/striped_placer.hpp"
+#include "broker/controller/assignments.hpp"
 
 namespace ksim {
 namespace {
@@ -20,12 +20,6 @@ using NewTopic = CreateTopicsRequest::Topic;
 
 constexpr std::size_t max_records_per_request = 10'000;
 constexpr std::size_t max_name_length = 249;
-
-struct Refusal {
-  ErrorCode error;
-  std::string message;
-};
-using Verdict = std::optional<Refusal>;
 
 bool is_legal_name(std::string_view name) {
   const auto legal = [](char c) {
@@ -46,11 +40,11 @@ bool collide(std::string_view a, std::string_view b) {
 class TopicPlan {
  public:
   TopicPlan(const ClusterState& cluster, sim::Random& random, const NewTopic& topic)
-      : cluster_(cluster), random_(random), topic_(topic) {}
+      : cluster_(cluster), random_(random), topic_(topic), partitions_(cluster, 0) {}
 
-  Verdict prepare() {
-    if (Verdict verdict = check_name()) return verdict;
-    if (Verdict verdict = take_settings()) return verdict;
+  AdminVerdict prepare() {
+    if (AdminVerdict verdict = check_name()) return verdict;
+    if (AdminVerdict verdict = take_settings()) return verdict;
     return topic_.assignments.empty() ? place() : take_assignments();
   }
 
@@ -60,125 +54,86 @@ class TopicPlan {
     for (const auto& [name, value] : settings_) {
       records.emplace_back(ConfigRecord{ConfigRecord::Resource::topic, topic_.name, name, value});
     }
-    std::int32_t index = 0;
-    for (const BrokerList& replicas : replicas_) records.emplace_back(new_partition({id, index++}, replicas));
+    partitions_.write(id, records);
+    const std::vector<BrokerList>& replicas = partitions_.replicas();
     return {.name = topic_.name,
             .topic_id = id,
-            .num_partitions = index,
-            .replication_factor = static_cast<std::int16_t>(replicas_.front().size())};
+            .num_partitions = static_cast<std::int32_t>(replicas.size()),
+            .replication_factor = static_cast<std::int16_t>(replicas.front().size())};
   }
 
  private:
-  Verdict check_name() const {
+  AdminVerdict check_name() const {
     const std::string& name = topic_.name;
-    if (name == "__cluster_metadata") return Refusal{ErrorCode::invalid_request, "That name is reserved."};
+    if (name == "__cluster_metadata")
+      return AdminRefusal{ErrorCode::invalid_request, "That name is reserved."};
     if (cluster_.image().topic(name) != nullptr) {
-      return Refusal{ErrorCode::topic_already_exists, "The topic exists already."};
+      return AdminRefusal{ErrorCode::topic_already_exists, "The topic exists already."};
     }
     if (!is_legal_name(name)) {
-      return Refusal{ErrorCode::invalid_topic_exception,
-                     "A topic's name is 1 to 249 letters, digits, '.', '_' or '-', and not '.' or '..'."};
+      return AdminRefusal{
+          ErrorCode::invalid_topic_exception,
+          "A topic's name is 1 to 249 letters, digits, '.', '_' or '-', and not '.' or '..'."};
     }
     if (name.find_first_of("._") == std::string::npos) return std::nullopt;
     for (const TopicImage& other : cluster_.image().topics()) {
       if (!collide(name, other.name)) continue;
-      return Refusal{ErrorCode::invalid_topic_exception,
-                     fmt::format("The name collides with {}.", other.name)};
+      return AdminRefusal{ErrorCode::invalid_topic_exception,
+                          fmt::format("The name collides with {}.", other.name)};
     }
     return std::nullopt;
   }
 
-  Verdict take_settings() {
+  AdminVerdict take_settings() {
     for (const auto& [name, value] : topic_.configs) {
-      if (!value) return Refusal{ErrorCode::invalid_config, fmt::format("{} has no value.", name)};
+      if (!value) return AdminRefusal{ErrorCode::invalid_config, fmt::format("{} has no value.", name)};
       settings_[name] = *value;
     }
     try {
       make_topic_config(cluster_.config(), settings_);
     } catch (const SettingError& error) {
-      return Refusal{ErrorCode::invalid_config, error.what()};
+      return AdminRefusal{ErrorCode::invalid_config, error.what()};
     }
     return std::nullopt;
   }
 
-  Verdict place() {
+  AdminVerdict place() {
     const BrokerConfig& config = cluster_.config();
     const std::int32_t factor =
         topic_.replication_factor == -1 ? config.default_replication_factor : topic_.replication_factor;
     const std::int32_t count = topic_.num_partitions == -1 ? config.num_partitions : topic_.num_partitions;
     if (factor <= 0) {
-      return Refusal{ErrorCode::invalid_replication_factor, "The replication factor must be positive."};
+      return AdminRefusal{ErrorCode::invalid_replication_factor, "The replication factor must be positive."};
     }
-    if (count <= 0) return Refusal{ErrorCode::invalid_partitions, "The partition count must be positive."};
-    StripedPlacer placer(cluster_.image(), random_);
-    if (placer.unfenced_brokers() == 0) {
-      return Refusal{ErrorCode::invalid_replication_factor, "Every broker is fenced or shutting down."};
-    }
-    if (std::cmp_greater(factor, placer.brokers())) {
-      return Refusal{ErrorCode::invalid_replication_factor,
-                     fmt::format("{} replicas do not fit on {} brokers.", factor, placer.brokers())};
-    }
-    while (std::ssize(replicas_) < count) replicas_.push_back(placer.place(static_cast<std::size_t>(factor)));
-    return std::nullopt;
+    if (count <= 0)
+      return AdminRefusal{ErrorCode::invalid_partitions, "The partition count must be positive."};
+    return partitions_.place(count, factor, random_);
   }
 
-  Verdict take_assignments() {
+  AdminVerdict take_assignments() {
     if (topic_.replication_factor != -1 || topic_.num_partitions != -1) {
-      return Refusal{ErrorCode::invalid_request,
-                     "With explicit assignments, the partition count and replication factor must be -1."};
+      return AdminRefusal{
+          ErrorCode::invalid_request,
+          "With explicit assignments, the partition count and replication factor must be -1."};
     }
-    replicas_.resize(topic_.assignments.size());
-    for (const auto& assignment : topic_.assignments) {
-      if (const char* flaw = flaw_in(assignment)) {
-        return Refusal{ErrorCode::invalid_replica_assignment,
-                       fmt::format("Partition {} {}.", assignment.partition_index, flaw)};
+    std::vector<CreateTopicsRequest::Assignment> assignments = topic_.assignments;
+    std::ranges::sort(assignments, {}, &CreateTopicsRequest::Assignment::partition_index);
+    for (const auto& [index, brokers] : assignments) {
+      if (index != std::ssize(partitions_.replicas())) {
+        return AdminRefusal{ErrorCode::invalid_replica_assignment,
+                            fmt::format("Partition {} breaks the numbering 0, 1, 2...", index)};
       }
-      replicas_[static_cast<std::size_t>(assignment.partition_index)] = assignment.broker_ids;
+      if (AdminVerdict verdict = partitions_.take(brokers, assignments.front().broker_ids.size()))
+        return verdict;
     }
     return std::nullopt;
-  }
-
-  const char* flaw_in(const CreateTopicsRequest::Assignment& assignment) const {
-    const auto index = static_cast<std::size_t>(assignment.partition_index);
-    const BrokerList& brokers = assignment.broker_ids;
-    if (index >= replicas_.size() || !replicas_[index].empty()) return "breaks the numbering 0, 1, 2...";
-    if (brokers.size() != topic_.assignments.front().broker_ids.size()) {
-      return "has a different number of replicas than the first";
-    }
-    for (const BrokerId broker : brokers) {
-      if (cluster_.image().broker(broker) == nullptr) return "names a broker that is not registered";
-      if (std::ranges::count(brokers, broker) > 1) return "names a broker twice";
-    }
-    return active_among(brokers).empty() ? "has no replica on an active broker" : nullptr;
-  }
-
-  BrokerList active_among(const BrokerList& brokers) const {
-    BrokerList active;
-    for (const BrokerId broker : brokers) {
-      if (cluster_.is_active(broker)) active.push_back(broker);
-    }
-    return active;
-  }
-
-  PartitionRecord new_partition(PartitionId id, const BrokerList& replicas) const {
-    PartitionRecord record{.partition_id = id.index,
-                           .topic_id = id.topic,
-                           .replicas = replicas,
-                           .isr = active_among(replicas),
-                           .leader_epoch = LeaderEpoch(0),
-                           .partition_epoch = PartitionEpoch(0)};
-    record.leader = record.isr.front();
-    for (const BrokerId broker : replicas) {
-      record.directories.push_back(cluster_.image().broker(broker)->directory);
-    }
-    return record;
   }
 
   const ClusterState& cluster_;
   sim::Random& random_;
   const NewTopic& topic_;
   Settings settings_;
-  std::vector<BrokerList> replicas_;
+  NewPartitions partitions_;
 };
 
 std::size_t partitions_in(const CreateTopicsRequest& request, const BrokerConfig& config) {
@@ -191,14 +146,14 @@ std::size_t partitions_in(const CreateTopicsRequest& request, const BrokerConfig
   return total;
 }
 
-CreateTopicsResponse::Topic refused(const NewTopic& topic, const Refusal& refusal) {
+CreateTopicsResponse::Topic refused(const NewTopic& topic, const AdminRefusal& refusal) {
   return {.name = topic.name, .error_code = refusal.error, .error_message = refusal.message};
 }
 
 Decision refuse_oversized(const CreateTopicsRequest& request, CreateTopicsResponse& response) {
-  const Refusal refusal{ErrorCode::policy_violation,
-                        fmt::format("One request may create at most {} topics, settings and partitions.",
-                                    max_records_per_request)};
+  const AdminRefusal refusal{ErrorCode::policy_violation,
+                             fmt::format("One request may create at most {} topics, settings and partitions.",
+                                         max_records_per_request)};
   response.topics.clear();
   for (const NewTopic& topic : request.topics) response.topics.push_back(refused(topic, refusal));
   return {};
@@ -217,6 +172,37 @@ DeleteTopicsResponse::Topic find_for_deletion(const ClusterState& cluster,
   return fail(asked.name ? ErrorCode::unknown_topic_or_partition : ErrorCode::unknown_topic_id);
 }
 
+// Kafka takes the replication factor from partition 0, even while a reassignment has swollen it.
+AdminVerdict extend_topic(const ClusterState& cluster, sim::Random& random,
+                          const CreatePartitionsRequest::Topic& asked, MetadataRecords& records) {
+  const TopicImage* topic = cluster.image().topic(asked.name);
+  if (topic == nullptr) return AdminRefusal{ErrorCode::unknown_topic_or_partition, "There is no such topic."};
+  const auto existing = static_cast<std::int32_t>(topic->partitions.size());
+  if (asked.count <= existing) {
+    return AdminRefusal{ErrorCode::invalid_partitions, fmt::format("The topic has {} already.", existing)};
+  }
+  const std::int32_t added = asked.count - existing;
+  if (records.size() + static_cast<std::size_t>(added) > max_records_per_request) {
+    return AdminRefusal{ErrorCode::policy_violation,
+                        fmt::format("One request may add at most {} partitions.", max_records_per_request)};
+  }
+  const std::size_t factor = topic->partitions.front().replicas.size();
+  NewPartitions partitions(cluster, existing);
+  if (!asked.assignments) {
+    if (AdminVerdict verdict = partitions.place(added, static_cast<std::int32_t>(factor), random))
+      return verdict;
+  } else if (std::ssize(*asked.assignments) != added) {
+    return AdminRefusal{ErrorCode::invalid_replica_assignment,
+                        fmt::format("The {} new partitions need one list of replicas each.", added)};
+  } else {
+    for (const auto& [brokers] : *asked.assignments) {
+      if (AdminVerdict verdict = partitions.take(brokers, factor)) return verdict;
+    }
+  }
+  partitions.write(topic->id, records);
+  return std::nullopt;
+}
+
 }  // namespace
 
 Decision create_topics(const ClusterState& cluster, sim::Random& random, const CreateTopicsRequest& request,
@@ -230,12 +216,27 @@ Decision create_topics(const ClusterState& cluster, sim::Random& random, const C
   Decision decision;
   for (const NewTopic& topic : request.topics) {
     TopicPlan plan(cluster, random, topic);
-    const Verdict verdict = mentions[topic.name] > 1
-                                ? Refusal{ErrorCode::invalid_request, "The request names the topic twice."}
-                                : plan.prepare();
+    const AdminVerdict verdict = mentions[topic.name] > 1 ? AdminRefusal{ErrorCode::invalid_request,
+                                                                         "The request names the topic twice."}
+                                                          : plan.prepare();
     response.topics.push_back(verdict ? refused(topic, *verdict) : plan.write(decision.records));
   }
   if (decision.records.size() > max_records_per_request) return refuse_oversized(request, response);
+  return request.validate_only ? Decision{} : std::move(decision);
+}
+
+Decision create_partitions(const ClusterState& cluster, sim::Random& random,
+                           const CreatePartitionsRequest& request, CreatePartitionsResponse& response) {
+  Decision decision;
+  for (const CreatePartitionsRequest::Topic& asked : request.topics) {
+    const bool repeated =
+        std::ranges::count(request.topics, asked.name, &CreatePartitionsRequest::Topic::name) > 1;
+    const AdminVerdict verdict =
+        repeated ? AdminRefusal{ErrorCode::invalid_request, "The request names the topic twice."}
+                 : extend_topic(cluster, random, asked, decision.records);
+    response.results.push_back({asked.name});
+    report(verdict, response.results.back());
+  }
   return request.validate_only ? Decision{} : std::move(decision);
 }
 

@@ -28,6 +28,24 @@ struct TopicCreated {
 };
 KSIM_EVENT(TopicCreated, topic, name, partitions)
 
+/// Comes before the new partitions' PartitionCommitted events.
+struct PartitionsAdded {
+  Uuid topic;
+  /// The new total.
+  std::int32_t partitions = 0;
+};
+KSIM_EVENT(PartitionsAdded, topic, partitions)
+
+/// A dynamic setting has changed: a topic's, a broker's, or with neither the whole cluster's.
+struct SettingCommitted {
+  Uuid topic;
+  BrokerId broker;
+  std::string_view name;
+  std::string_view value;
+  bool removed = false;
+};
+KSIM_EVENT(SettingCommitted, topic, broker, name, value, removed)
+
 struct TopicDeleted {
   Uuid topic;
   std::string_view name;
@@ -39,7 +57,8 @@ BOOST_DEFINE_ENUM_CLASS(Election, none, from_isr, from_elr, last_known_leader, u
 
 BOOST_DEFINE_ENUM_CLASS(ChangeReason, created, leader_proposal, broker_fenced, broker_unfenced,
                         controlled_shutdown, unclean_restart, preferred_election, unclean_election,
-                        clean_restart, broker_gone, broker_back, directory_assigned)
+                        clean_restart, broker_gone, broker_back, directory_assigned, reassignment,
+                        settings_changed)
 
 struct PartitionCommitted {
   PartitionId partition;
@@ -55,9 +74,12 @@ struct PartitionCommitted {
   ChangeReason reason = ChangeReason::created;
   /// The broker that `reason` is about, if any.
   BrokerId broker;
+  /// Of `replicas`, during a reassignment.
+  BrokerSpan adding;
+  BrokerSpan removing;
 };
 KSIM_EVENT(PartitionCommitted, partition, leader, leader_epoch, partition_epoch, replicas, isr, elr, min_isr,
-           election, reason, broker)
+           election, reason, broker, adding, removing)
 
 /// In ZooKeeper mode a broker counts as fenced while it has no znode.
 BOOST_DEFINE_ENUM_CLASS(BrokerChange, registered, registered_unclean, unfenced, session_expired,

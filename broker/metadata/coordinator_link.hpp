@@ -12,9 +12,13 @@
 #include "broker/metadata/image.hpp"
 #include "broker/protocol/errors.hpp"
 #include "broker/protocol/messages/alter_partition.hpp"
+#include "broker/protocol/messages/alter_partition_reassignments.hpp"
+#include "broker/protocol/messages/create_partitions.hpp"
 #include "broker/protocol/messages/create_topics.hpp"
 #include "broker/protocol/messages/delete_topics.hpp"
 #include "broker/protocol/messages/elect_leaders.hpp"
+#include "broker/protocol/messages/incremental_alter_configs.hpp"
+#include "broker/protocol/messages/list_partition_reassignments.hpp"
 #include "broker/rpc/rpc_server.hpp"
 
 namespace ksim {
@@ -115,6 +119,13 @@ class CoordinatorLink {
   virtual void forward(CreateTopicsRequest request, Completion<CreateTopicsRequest> done) = 0;
   virtual void forward(DeleteTopicsRequest request, Completion<DeleteTopicsRequest> done) = 0;
   virtual void forward(ElectLeadersRequest request, Completion<ElectLeadersRequest> done) = 0;
+  virtual void forward(CreatePartitionsRequest request, Completion<CreatePartitionsRequest> done) = 0;
+  virtual void forward(IncrementalAlterConfigsRequest request,
+                       Completion<IncrementalAlterConfigsRequest> done) = 0;
+  virtual void forward(AlterPartitionReassignmentsRequest request,
+                       Completion<AlterPartitionReassignmentsRequest> done) = 0;
+  virtual void forward(ListPartitionReassignmentsRequest request,
+                       Completion<ListPartitionReassignmentsRequest> done) = 0;
 };
 
 }  // namespace ksim

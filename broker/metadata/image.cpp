@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "broker/releases/dynamic_settings.hpp"
+#include "broker/releases/spelling.hpp"
+
 namespace ksim {
 namespace {
 
@@ -16,8 +19,8 @@ RegisterBrokerRecord registration_of(const BrokerImage& broker) {
                               .broker_epoch = broker.epoch,
                               .end_points = {{.name = "PLAINTEXT", .host = broker.host, .port = broker.port}},
                               .fenced = broker.fenced,
-                              .in_controlled_shutdown = broker.in_controlled_shutdown,
-                              .log_dirs = {broker.directory}};
+                              .in_controlled_shutdown = broker.in_controlled_shutdown};
+  if (broker.directory.valid()) record.log_dirs = {broker.directory};
   if (!broker.rack.empty()) record.rack = broker.rack;
   return record;
 }
@@ -26,12 +29,42 @@ MetadataDelta::DeletedTopic deletion_of(const TopicImage& topic) {
   return {topic.name, topic.id, static_cast<std::int32_t>(topic.partitions.size())};
 }
 
+void update_reassignment(TopicImage& topic, std::int32_t index, const std::optional<BrokerList>& adding,
+                         const std::optional<BrokerList>& removing) {
+  if (!adding && !removing) return;
+  Reassignment& move = topic.reassignments[index];
+  if (adding) move.adding = *adding;
+  if (removing) move.removing = *removing;
+  if (!move.in_progress()) topic.reassignments.erase(index);
+}
+
 }  // namespace
 
-TopicConfig MetadataImage::effective_config(const TopicImage& topic, const BrokerConfig& node) const {
-  Settings settings = topic.overrides;
-  settings.insert(cluster_settings_.begin(), cluster_settings_.end());
-  return make_topic_config(node, settings);
+const Reassignment& MetadataImage::reassignment(PartitionId id) const {
+  static const Reassignment none;
+  const TopicImage* owner = topic(id.topic);
+  if (owner == nullptr) return none;
+  const auto found = owner->reassignments.find(id.index);
+  return found == owner->reassignments.end() ? none : found->second;
+}
+
+const Settings& MetadataImage::broker_settings(BrokerId id) const {
+  static const Settings none;
+  const auto found = broker_settings_.find(id);
+  return found == broker_settings_.end() ? none : found->second;
+}
+
+Settings MetadataImage::dynamic_settings(BrokerId id) const {
+  Settings settings = broker_settings(id);
+  settings.insert(broker_settings().begin(), broker_settings().end());
+  return settings;
+}
+
+TopicConfig MetadataImage::effective_config(const TopicImage& topic, const BrokerConfig& node,
+                                            BrokerId id) const {
+  BrokerConfig current = node;
+  apply_dynamic_settings(current, dynamic_settings(id));
+  return make_topic_config(current, topic.overrides);
 }
 
 DirectoryList MetadataImage::directories(const PartitionState& partition) const {
@@ -77,6 +110,7 @@ void MetadataImage::replace(MetadataImage next, MetadataDelta& delta) {
     }
   }
   delta.brokers_changed = true;
+  delta.settings_changed = true;
   *this = std::move(next);
 }
 
@@ -91,8 +125,10 @@ void MetadataImage::normalise(MetadataDelta& delta) const {
 
 void MetadataImage::write(const std::function<void(const MetadataRecord&)>& sink) const {
   for (const auto& [name, level] : features_) sink(FeatureLevelRecord{name, level});
-  for (const auto& [name, value] : cluster_settings_) {
-    sink(ConfigRecord{ConfigRecord::Resource::broker, "", name, value});
+  for (const auto& [id, settings] : broker_settings_) {
+    const std::string resource = id.valid() ? std::to_string(id.value) : "";
+    for (const auto& [name, value] : settings)
+      sink(ConfigRecord{ConfigRecord::Resource::broker, resource, name, value});
   }
   for (const BrokerImage& each : brokers()) sink(registration_of(each));
   for (const TopicImage& each : topics()) {
@@ -111,6 +147,8 @@ PartitionRecord MetadataImage::to_record(PartitionId id, const PartitionState& s
                          .topic_id = id.topic,
                          .replicas = to_list(state.replicas),
                          .isr = to_list(state.isr),
+                         .removing_replicas = reassignment(id).removing,
+                         .adding_replicas = reassignment(id).adding,
                          .leader = state.leader,
                          .leader_epoch = state.leader_epoch,
                          .partition_epoch = state.partition_epoch,
@@ -124,7 +162,7 @@ PartitionRecord MetadataImage::to_record(PartitionId id, const PartitionState& s
 bool MetadataImage::replay(const NoOpRecord& /*record*/, MetadataDelta* /*delta*/) { return true; }
 
 bool MetadataImage::replay(const RegisterBrokerRecord& record, MetadataDelta* delta) {
-  if (record.end_points.empty() || record.log_dirs.empty()) return false;
+  if (record.end_points.empty()) return false;
   BrokerImage& entry = brokers_[record.broker_id];
   entry = {.id = record.broker_id,
            .epoch = record.broker_epoch,
@@ -132,7 +170,7 @@ bool MetadataImage::replay(const RegisterBrokerRecord& record, MetadataDelta* de
            .host = record.end_points.front().host,
            .port = record.end_points.front().port,
            .rack = record.rack.value_or(""),
-           .directory = record.log_dirs.front(),
+           .directory = record.log_dirs.empty() ? Uuid{} : record.log_dirs.front(),
            .fenced = record.fenced,
            .in_controlled_shutdown = record.in_controlled_shutdown};
   brokers_by_id_[entry.id] = &entry;
@@ -170,13 +208,20 @@ bool MetadataImage::replay(const RemoveTopicRecord& record, MetadataDelta* delta
   return true;
 }
 
-bool MetadataImage::replay(const ConfigRecord& record, MetadataDelta* /*delta*/) {
-  Settings* settings = &cluster_settings_;
+Settings* MetadataImage::settings_named_by(const ConfigRecord& record) {
   if (record.resource_type == ConfigRecord::Resource::topic) {
     TopicImage* entry = find(topics_by_name_, std::string_view(record.resource_name));
-    if (entry == nullptr) return false;
-    settings = &entry->overrides;
+    return entry == nullptr ? nullptr : &entry->overrides;
   }
+  return &broker_settings_[broker_resource(record.resource_name)];
+}
+
+bool MetadataImage::replay(const ConfigRecord& record, MetadataDelta* delta) {
+  Settings* settings = settings_named_by(record);
+  if (settings == nullptr) return false;
+  const bool of_new_topic = record.resource_type == ConfigRecord::Resource::topic &&
+                            topic(record.resource_name)->partitions.empty();
+  if (delta != nullptr && !of_new_topic) delta->settings_changed = true;
   if (record.value) {
     (*settings)[record.name] = *record.value;
   } else {
@@ -188,7 +233,8 @@ bool MetadataImage::replay(const ConfigRecord& record, MetadataDelta* /*delta*/)
 bool MetadataImage::replay(const PartitionRecord& record, MetadataDelta* delta) {
   TopicImage* entry = find(topics_by_id_, record.topic_id);
   if (entry == nullptr || std::cmp_not_equal(record.partition_id, entry->partitions.size())) return false;
-  if (record.replicas.empty() || record.directories.size() != record.replicas.size()) return false;
+  if (record.replicas.empty()) return false;
+  if (!record.directories.empty() && record.directories.size() != record.replicas.size()) return false;
   std::vector<PartitionState>& partitions = entry->partitions;
   // Doubling would leave up to half of the largest allocation in every broker unused.
   if (partitions.size() == partitions.capacity()) partitions.reserve(partitions.size() * 9 / 8 + 4);
@@ -201,6 +247,9 @@ bool MetadataImage::replay(const PartitionRecord& record, MetadataDelta* delta) 
                         .partition_epoch = record.partition_epoch,
                         .recovering = record.leader_recovery_state == LeaderRecoveryState::recovering,
                         .directory_keys = intern(record.directories)});
+  if (!record.adding_replicas.empty() || !record.removing_replicas.empty()) {
+    update_reassignment(*entry, record.partition_id, record.adding_replicas, record.removing_replicas);
+  }
   if (delta != nullptr) delta->partitions.push_back({record.topic_id, record.partition_id});
   return true;
 }
@@ -210,9 +259,12 @@ bool MetadataImage::replay(const PartitionChangeRecord& record, MetadataDelta* d
   const auto index = static_cast<std::size_t>(record.partition_id);
   if (entry == nullptr || index >= entry->partitions.size()) return false;
   PartitionState& state = entry->partitions[index];
-  if (record.directories && record.directories->size() != state.replicas.size()) return false;
+  const std::size_t replicas = record.replicas ? record.replicas->size() : state.replicas.size();
+  if (replicas == 0 || (record.directories && record.directories->size() != replicas)) return false;
   merge(state, record);
-  if (record.directories) state.directory_keys = intern(*record.directories);
+  if (record.directories || record.replicas)
+    state.directory_keys = intern(record.directories.value_or(DirectoryList()));
+  update_reassignment(*entry, record.partition_id, record.adding_replicas, record.removing_replicas);
   if (delta != nullptr) delta->partitions.push_back(record.partition());
   return true;
 }
@@ -227,6 +279,31 @@ bool MetadataImage::replay(const ProducerIdsRecord& record, MetadataDelta* /*del
   return true;
 }
 
+bool MetadataImage::replay(const ClearElrRecord& record, MetadataDelta* delta) {
+  if (!record.topic_name.empty() && topic(record.topic_name) == nullptr) return false;
+  for (const PartitionId id : partitions_cleared_by(record)) {
+    replay(PartitionChangeRecord{.partition_id = id.index,
+                                 .topic_id = id.topic,
+                                 .eligible_leader_replicas = BrokerList(),
+                                 .last_known_elr = BrokerList()},
+           delta);
+  }
+  return true;
+}
+
+std::vector<PartitionId> MetadataImage::partitions_cleared_by(const ClearElrRecord& record) const {
+  std::vector<PartitionId> cleared;
+  for (const TopicImage& each : topics()) {
+    if (!record.topic_name.empty() && each.name != record.topic_name) continue;
+    PartitionId id{each.id, 0};
+    for (const PartitionState& state : each.partitions) {
+      if (!state.elr.empty() || state.last_known_elr.valid()) cleared.push_back(id);
+      ++id.index;
+    }
+  }
+  return cleared;
+}
+
 CompactList<std::uint32_t> MetadataImage::intern(const DirectoryList& directories) {
   sim::SmallVector<std::uint32_t, 4> keys;
   for (const Uuid directory : directories) {
@@ -238,7 +315,20 @@ CompactList<std::uint32_t> MetadataImage::intern(const DirectoryList& directorie
   return CompactList<std::uint32_t>({keys.data(), keys.size()});
 }
 
+BrokerList without_any(BrokerSpan brokers, const BrokerList& unwanted) {
+  BrokerList rest;
+  for (const BrokerId broker : brokers) {
+    if (!contains(unwanted, broker)) rest.push_back(broker);
+  }
+  return rest;
+}
+
+BrokerId broker_resource(std::string_view name) {
+  return BrokerId(static_cast<std::int32_t>(parse_integer(name).value_or(-1)));
+}
+
 void merge(PartitionState& state, const PartitionChangeRecord& change) {
+  if (change.replicas) state.replicas = compact(*change.replicas);
   if (change.isr) state.isr = compact(*change.isr);
   if (change.eligible_leader_replicas) state.elr = compact(*change.eligible_leader_replicas);
   if (change.last_known_elr) state.last_known_elr = first_or_none(*change.last_known_elr);

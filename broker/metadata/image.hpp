@@ -20,6 +20,10 @@ using ReplicaList = CompactList<BrokerId>;
 
 inline BrokerSpan as_span(const ReplicaList& brokers) { return brokers.span(); }
 inline BrokerList to_list(const ReplicaList& brokers) { return {brokers.begin(), brokers.end()}; }
+/// Keeps the order.
+BrokerList without_any(BrokerSpan brokers, const BrokerList& unwanted);
+/// The broker that a setting's resource names; none for the whole cluster.
+BrokerId broker_resource(std::string_view name);
 
 struct PartitionState {
   /// In assignment order: the first is the preferred leader.
@@ -34,11 +38,19 @@ struct PartitionState {
   PartitionEpoch partition_epoch;
   /// The leader was elected uncleanly, and has not yet told the controller that it has recovered.
   bool recovering = false;
-  /// One for each replica. Read them with MetadataImage::directories().
+  /// One for each replica, or none at all. Read them with MetadataImage::directories().
   CompactList<std::uint32_t> directory_keys;
 };
 
-/// Applies all of a change but its directories.
+/// A move in progress. Both lists are among the partition's replicas.
+struct Reassignment {
+  BrokerList adding;
+  BrokerList removing;
+
+  bool in_progress() const { return !adding.empty() || !removing.empty(); }
+};
+
+/// Applies all of a change but its directories and its reassignment.
 void merge(PartitionState& state, const PartitionChangeRecord& change);
 
 struct TopicImage {
@@ -47,6 +59,8 @@ struct TopicImage {
   /// The topic's own settings. See MetadataImage::effective_config().
   Settings overrides;
   std::vector<PartitionState> partitions;
+  /// By partition, and only those in progress: kept apart, since few partitions have one.
+  std::map<std::int32_t, Reassignment> reassignments;
 };
 
 struct BrokerImage {
@@ -57,7 +71,7 @@ struct BrokerImage {
   std::uint16_t port = 0;
   /// Empty if it has none.
   std::string rack;
-  /// Its one log directory, which gets a new id when the disk is wiped.
+  /// Its one log directory, which gets a new id when the disk is wiped. Invalid before KIP-858.
   Uuid directory;
   bool fenced = true;
   bool in_controlled_shutdown = false;
@@ -79,8 +93,12 @@ struct MetadataDelta {
   /// Apply these first: a new topic may have the same name.
   std::vector<DeletedTopic> deleted_topics;
   bool brokers_changed = false;
+  /// A setting of some topic, some broker or the cluster has changed, other than with a topic's creation.
+  bool settings_changed = false;
 
-  bool empty() const { return partitions.empty() && deleted_topics.empty() && !brokers_changed; }
+  bool empty() const {
+    return partitions.empty() && deleted_topics.empty() && !brokers_changed && !settings_changed;
+  }
 };
 
 /// The cluster's metadata as of one offset of the metadata log. Lookups return null for what is unknown.
@@ -109,12 +127,19 @@ class MetadataImage {
   auto topics() const { return std::views::values(topics_); }
   auto brokers() const { return std::views::values(brokers_); }
 
-  /// A topic's own settings outrank the cluster's, and those outrank a node's. With ELR the cluster always
-  /// has a min.insync.replicas, so a broker's own value counts for nothing. Throws SettingError.
-  TopicConfig effective_config(const TopicImage& topic, const BrokerConfig& node) const;
+  /// Empty lists if there is none.
+  const Reassignment& reassignment(PartitionId id) const;
+  /// The dynamic settings of one broker, or with no id those of the whole cluster.
+  const Settings& broker_settings(BrokerId id = {}) const;
+  /// A broker's dynamic settings, and the cluster's where it has none.
+  Settings dynamic_settings(BrokerId id) const;
+  /// A topic's own settings outrank the dynamic ones of broker `id`, and those outrank `node`. With ELR the
+  /// cluster always has a min.insync.replicas, so a node's own counts for nothing. Throws SettingError.
+  TopicConfig effective_config(const TopicImage& topic, const BrokerConfig& node, BrokerId id = {}) const;
   DirectoryList directories(const PartitionState& partition) const;
-  /// The log directory that holds this broker's replica; invalid if it has none.
+  /// The log directory that holds this broker's replica; invalid if that is not known.
   Uuid directory(const PartitionState& partition, BrokerId broker) const;
+  std::vector<PartitionId> partitions_cleared_by(const ClearElrRecord& record) const;
   /// 0 if the feature is off.
   std::int16_t feature_level(std::string_view name) const;
   ProducerId next_producer_id() const { return producer_ids_.next_producer_id; }
@@ -151,6 +176,8 @@ class MetadataImage {
   bool replay(const PartitionChangeRecord& record, MetadataDelta* delta);
   bool replay(const FeatureLevelRecord& record, MetadataDelta* delta);
   bool replay(const ProducerIdsRecord& record, MetadataDelta* delta);
+  bool replay(const ClearElrRecord& record, MetadataDelta* delta);
+  Settings* settings_named_by(const ConfigRecord& record);
   CompactList<std::uint32_t> intern(const DirectoryList& directories);
   PartitionRecord to_record(PartitionId id, const PartitionState& state) const;
 
@@ -160,7 +187,8 @@ class MetadataImage {
   Index<Uuid, TopicImage> topics_by_id_;
   Index<std::string_view, TopicImage> topics_by_name_;
   Index<BrokerId, BrokerImage> brokers_by_id_;
-  Settings cluster_settings_;
+  // The cluster's are under no id.
+  std::map<BrokerId, Settings> broker_settings_;
   std::map<std::string, std::int16_t, std::less<>> features_;
   ProducerIdsRecord producer_ids_;
   std::vector<Uuid> directories_;

@@ -11,6 +11,7 @@
 #include "broker/protocol/ids.hpp"
 #include "broker/protocol/messages/broker_registration.hpp"
 #include "broker/protocol/messages/common.hpp"
+#include "broker/protocol/messages/incremental_alter_configs.hpp"
 #include "broker/protocol/schema.hpp"
 
 namespace ksim {
@@ -101,7 +102,7 @@ struct ConfigRecord {
   static constexpr std::uint32_t type = 4;
   static constexpr Versions versions{.oldest = 0, .newest = 0, .flexible_since = 0};
 
-  enum class Resource : std::int8_t { topic = 2, broker = 4 };
+  using Resource = ConfigResourceType;
 
   Resource resource_type = Resource::topic;
   std::string resource_name;  // Empty for the default of all brokers.
@@ -129,6 +130,9 @@ struct PartitionChangeRecord {
   Uuid topic_id;
   std::optional<BrokerList> isr;
   BrokerId leader = same_leader;
+  std::optional<BrokerList> replicas;
+  std::optional<BrokerList> removing_replicas;
+  std::optional<BrokerList> adding_replicas;
   LeaderRecoveryState leader_recovery_state = same_recovery_state;
   std::optional<BrokerList> eligible_leader_replicas;
   std::optional<BrokerList> last_known_elr;
@@ -142,6 +146,9 @@ struct PartitionChangeRecord {
     field("topic_id", &S::topic_id);
     field("isr", &S::isr, since(0).tag(0));
     field("leader", &S::leader, since(0).tag(1));
+    field("replicas", &S::replicas, since(0).tag(2));
+    field("removing_replicas", &S::removing_replicas, since(0).tag(3));
+    field("adding_replicas", &S::adding_replicas, since(0).tag(4));
     field("leader_recovery_state", &S::leader_recovery_state, since(0).tag(5));
     field("eligible_leader_replicas", &S::eligible_leader_replicas, since(2).tag(6));
     field("last_known_elr", &S::last_known_elr, since(2).tag(7));
@@ -215,9 +222,20 @@ struct NoOpRecord {
   static void describe(auto& /*field*/) {}
 };
 
-using MetadataRecord = std::variant<NoOpRecord, RegisterBrokerRecord, BrokerRegistrationChangeRecord,
-                                    TopicRecord, RemoveTopicRecord, ConfigRecord, PartitionRecord,
-                                    PartitionChangeRecord, FeatureLevelRecord, ProducerIdsRecord>;
+/// Empties the ELR and the last known ELR of a topic's partitions.
+struct ClearElrRecord {
+  static constexpr std::uint32_t type = 28;
+  static constexpr Versions versions{.oldest = 0, .newest = 0, .flexible_since = 0};
+
+  std::string topic_name;  // Empty for every topic.
+
+  static void describe(auto& field) { field("topic_name", &ClearElrRecord::topic_name); }
+};
+
+using MetadataRecord =
+    std::variant<NoOpRecord, RegisterBrokerRecord, BrokerRegistrationChangeRecord, TopicRecord,
+                 RemoveTopicRecord, ConfigRecord, PartitionRecord, PartitionChangeRecord, FeatureLevelRecord,
+                 ProducerIdsRecord, ClearElrRecord>;
 using MetadataRecords = std::vector<MetadataRecord>;
 
 }  // namespace ksim

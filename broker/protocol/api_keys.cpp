@@ -21,6 +21,10 @@ std::string_view api_name(ApiKey api) {
     case ApiKey::init_producer_id: return "InitProducerId";
     case ApiKey::offset_for_leader_epoch: return "OffsetForLeaderEpoch";
     case ApiKey::elect_leaders: return "ElectLeaders";
+    case ApiKey::create_partitions: return "CreatePartitions";
+    case ApiKey::incremental_alter_configs: return "IncrementalAlterConfigs";
+    case ApiKey::alter_partition_reassignments: return "AlterPartitionReassignments";
+    case ApiKey::list_partition_reassignments: return "ListPartitionReassignments";
     case ApiKey::alter_partition: return "AlterPartition";
     case ApiKey::fetch_snapshot: return "FetchSnapshot";
     case ApiKey::broker_registration: return "BrokerRegistration";

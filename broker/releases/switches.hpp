@@ -51,6 +51,15 @@ struct Switches {
   // Elections
   bool eligible_leader_replicas = true;
 
+  // The KRaft controller
+  bool kraft_preferred_elections = true;
+  bool kraft_unclean_elections = true;
+  bool isr_shrink_keeps_epoch = true;
+  bool directory_ids = true;
+  bool session_outlasts_fencing = true;
+  bool reassignment_awaits_targets = true;
+  bool reassignment_passes_laggards = true;
+
   // The KRaft quorum
   bool check_quorum = true;
   bool pre_vote = true;

@@ -90,11 +90,20 @@ class Broker::Server final : public CoordinatorListener {
       case ApiKey::create_topics: return forward<CreateTopicsRequest>(message, responder);
       case ApiKey::delete_topics: return forward<DeleteTopicsRequest>(message, responder);
       case ApiKey::elect_leaders: return forward<ElectLeadersRequest>(message, responder);
+      case ApiKey::create_partitions: return forward<CreatePartitionsRequest>(message, responder);
+      case ApiKey::incremental_alter_configs:
+        return forward<IncrementalAlterConfigsRequest>(message, responder);
+      case ApiKey::alter_partition_reassignments:
+        return forward<AlterPartitionReassignmentsRequest>(message, responder);
+      case ApiKey::list_partition_reassignments:
+        return forward<ListPartitionReassignmentsRequest>(message, responder);
       case ApiKey::api_versions:
         return responder.reply(
             advertise<ApiVersionsRequest, FetchRequest, ProduceRequest, DeleteRecordsRequest, MetadataRequest,
                       ListOffsetsRequest, OffsetForLeaderEpochRequest, InitProducerIdRequest,
-                      CreateTopicsRequest, DeleteTopicsRequest, ElectLeadersRequest>());
+                      CreateTopicsRequest, DeleteTopicsRequest, ElectLeadersRequest, CreatePartitionsRequest,
+                      IncrementalAlterConfigsRequest, AlterPartitionReassignmentsRequest,
+                      ListPartitionReassignmentsRequest>());
       default: return responder.close_connection();
     }
   }

@@ -8,7 +8,7 @@ namespace ksim {
 namespace {
 
 Election election_in(const PartitionChangeRecord& change, const PartitionState& before, ChangeCause cause) {
-  if (!change.leader.valid()) return Election::none;
+  if (!change.leader.valid() || change.leader == before.leader) return Election::none;
   if (change.leader_recovery_state != LeaderRecoveryState::recovering) {
     if (contains(before.isr, change.leader)) return Election::from_isr;
     if (contains(before.elr, change.leader)) return Election::from_elr;
@@ -32,8 +32,12 @@ bool CommitAnnouncer::reconcile(Offset log_end) {
 
 void CommitAnnouncer::apply(MetadataImage& image, const MetadataRecord& record, Offset offset) {
   policies_.note(record);
-  if (offset < notes_.next_offset || std::holds_alternative<ConfigRecord>(record) ||
-      std::holds_alternative<PartitionRecord>(record)) {
+  const auto* created = std::get_if<PartitionRecord>(&record);
+  const auto* setting = std::get_if<ConfigRecord>(&record);
+  const bool continues_topic =
+      (created != nullptr && created->topic_id == new_topic_) ||
+      (setting != nullptr && new_topic_.valid() && image.topic(new_topic_)->partitions.empty());
+  if (offset < notes_.next_offset || continues_topic) {
     image.apply(record);
     return;
   }
@@ -45,10 +49,20 @@ void CommitAnnouncer::apply(MetadataImage& image, const MetadataRecord& record, 
     change_broker(image, record, cause);
   } else if (std::holds_alternative<RemoveTopicRecord>(record)) {
     delete_topic(image, record);
+  } else if (std::holds_alternative<ClearElrRecord>(record)) {
+    clear_elrs(image, record, cause);
   } else {
     image.apply(record);
   }
-  if (const auto* topic = std::get_if<TopicRecord>(&record)) new_topic_ = topic->topic_id;
+  if (const auto* topic = std::get_if<TopicRecord>(&record)) {
+    new_topic_ = topic->topic_id;
+    first_new_partition_ = 0;
+  } else if (created != nullptr) {
+    new_topic_ = created->topic_id;
+    first_new_partition_ = created->partition_id;
+  } else if (setting != nullptr && cause.reason == ChangeReason::settings_changed) {
+    announce_setting(image, *setting);
+  }
   if (const auto* registration = std::get_if<RegisterBrokerRecord>(&record)) {
     const bool unclean = cause.reason == ChangeReason::unclean_restart;
     announce_broker(*image.broker(registration->broker_id),
@@ -84,8 +98,12 @@ void CommitAnnouncer::announce_new_topic(const MetadataImage& image) {
   if (!new_topic_.valid()) return;
   const TopicImage& topic = *image.topic(std::exchange(new_topic_, {}));
   const auto partitions = static_cast<std::int32_t>(topic.partitions.size());
-  emit(TopicCreated{topic.id, topic.name, partitions});
-  for (std::int32_t index = 0; index < partitions; ++index) {
+  if (first_new_partition_ == 0) {
+    emit(TopicCreated{topic.id, topic.name, partitions});
+  } else {
+    emit(PartitionsAdded{topic.id, partitions});
+  }
+  for (std::int32_t index = first_new_partition_; index < partitions; ++index) {
     announce_partition(image, {topic.id, index}, Election::none, {});
   }
 }
@@ -103,11 +121,30 @@ void CommitAnnouncer::announce_partition(const MetadataImage& image, PartitionId
                           .min_isr = policies_.of(image, id.topic).min_isr,
                           .election = election,
                           .reason = cause.reason,
-                          .broker = cause.broker});
+                          .broker = cause.broker,
+                          .adding = as_span(image.reassignment(id).adding),
+                          .removing = as_span(image.reassignment(id).removing)});
 }
 
 void CommitAnnouncer::announce_broker(const BrokerImage& broker, BrokerChange change) {
   emit(BrokerCommitted{broker.id, broker.epoch, broker.fenced, broker.in_controlled_shutdown, change});
+}
+
+void CommitAnnouncer::announce_setting(const MetadataImage& image, const ConfigRecord& record) {
+  SettingCommitted event{.name = record.name, .removed = !record.value};
+  if (record.value) event.value = *record.value;
+  if (record.resource_type == ConfigRecord::Resource::topic) {
+    event.topic = image.topic(record.resource_name)->id;
+  } else {
+    event.broker = broker_resource(record.resource_name);
+  }
+  emit(event);
+}
+
+void CommitAnnouncer::clear_elrs(MetadataImage& image, const MetadataRecord& record, ChangeCause cause) {
+  const std::vector<PartitionId> cleared = image.partitions_cleared_by(std::get<ClearElrRecord>(record));
+  image.apply(record);
+  for (const PartitionId id : cleared) announce_partition(image, id, Election::none, cause);
 }
 
 void CommitAnnouncer::change_partition(MetadataImage& image, const MetadataRecord& record,

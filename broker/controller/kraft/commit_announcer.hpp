@@ -31,6 +31,8 @@ class CommitAnnouncer final : public MetadataLoader::Applier {
   void announce_new_topic(const MetadataImage& image);
   void announce_partition(const MetadataImage& image, PartitionId id, Election election, ChangeCause cause);
   void announce_broker(const BrokerImage& broker, BrokerChange change);
+  void announce_setting(const MetadataImage& image, const ConfigRecord& record);
+  void clear_elrs(MetadataImage& image, const MetadataRecord& record, ChangeCause cause);
   void change_partition(MetadataImage& image, const MetadataRecord& record, ChangeCause cause);
   void change_broker(MetadataImage& image, const MetadataRecord& record, ChangeCause cause);
   void delete_topic(MetadataImage& image, const MetadataRecord& record);
@@ -40,6 +42,7 @@ class CommitAnnouncer final : public MetadataLoader::Applier {
   CommitNotes& notes_;
   // Announced once all its settings and partitions have been applied.
   Uuid new_topic_;
+  std::int32_t first_new_partition_ = 0;
   // Of the current batch, including those that an earlier controller emitted.
   std::size_t events_ = 0;
 };

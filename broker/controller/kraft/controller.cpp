@@ -13,6 +13,8 @@
 #include "broker/controller/kraft/fetch_service.hpp"
 #include "broker/controller/kraft/node_files.hpp"
 #include "broker/controller/membership.hpp"
+#include "broker/controller/reassignments.hpp"
+#include "broker/controller/setting_changes.hpp"
 #include "broker/controller/topic_admin.hpp"
 #include "broker/rpc/api_versions.hpp"
 
@@ -25,22 +27,20 @@ PacketPtr<ApiVersionsResponse> advertised_apis() {
   return advertise<FetchRequest, ApiVersionsRequest, CreateTopicsRequest, DeleteTopicsRequest,
                    ElectLeadersRequest, AlterPartitionRequest, FetchSnapshotRequest,
                    BrokerRegistrationRequest, BrokerHeartbeatRequest, AllocateProducerIdsRequest,
-                   AssignReplicasToDirsRequest>();
+                   AssignReplicasToDirsRequest, CreatePartitionsRequest, IncrementalAlterConfigsRequest,
+                   AlterPartitionReassignmentsRequest, ListPartitionReassignmentsRequest>();
 }
 
-/// Runs a task once a period, or again after 10 ms if it returns true to say that it has more to do.
+/// Runs a task after a delay, and then after each delay that the task returns.
 class PeriodicTask {
  public:
-  PeriodicTask(sim::Process& process, sim::Duration period, std::function<bool()> task)
-      : period_(std::max<sim::Duration>(period, 1ms)),
-        task_(std::move(task)),
-        timer_(process, [this] { timer_.arm_after(task_() ? 10ms : period_); }) {
-    timer_.arm_after(period_);
+  PeriodicTask(sim::Process& process, sim::Duration first_delay, std::function<sim::Duration()> task)
+      : task_(std::move(task)), timer_(process, [this] { timer_.arm_after(task_()); }) {
+    timer_.arm_after(first_delay);
   }
 
  private:
-  sim::Duration period_;
-  std::function<bool()> task_;
+  std::function<sim::Duration()> task_;
   sim::Timer timer_;
 };
 
@@ -106,13 +106,13 @@ class KraftController final : public Controller {
       tasks_.emplace_back(process_, config_.metadata_max_idle_interval, [this] {
         const MetadataRecord no_op;
         leader_.append({&no_op, 1});
-        return false;
+        return config_.metadata_max_idle_interval;
       });
     }
-    tasks_.emplace_back(process_, config_.broker_session_timeout / 8, [this] {
+    tasks_.emplace_back(process_, membership_->time_to_next_check(process_.now(), false), [this] {
       const std::optional<Decision> decision = membership_->expire_one_session(process_.now());
       if (decision) write(*decision);
-      return decision.has_value();
+      return membership_->time_to_next_check(process_.now(), decision.has_value());
     });
     if (config_.auto_leader_rebalance_enable) {
       elect_every(config_.leader_imbalance_check_interval, elect_preferred_leaders);
@@ -121,10 +121,10 @@ class KraftController final : public Controller {
   }
 
   void elect_every(sim::Duration period, Decision (*elect)(const ClusterState&)) {
-    tasks_.emplace_back(process_, period, [this, elect] {
+    tasks_.emplace_back(process_, period, [this, elect, period]() -> sim::Duration {
       const Decision decision = elect(cluster_);
       write(decision);
-      return decision.records.size() >= max_periodic_elections;
+      return decision.records.size() >= max_periodic_elections ? 10ms : period;
     });
   }
 
@@ -142,6 +142,13 @@ class KraftController final : public Controller {
       case ApiKey::create_topics: return serve<CreateTopicsRequest>(request, responder);
       case ApiKey::delete_topics: return serve<DeleteTopicsRequest>(request, responder);
       case ApiKey::elect_leaders: return serve<ElectLeadersRequest>(request, responder);
+      case ApiKey::create_partitions: return serve<CreatePartitionsRequest>(request, responder);
+      case ApiKey::incremental_alter_configs:
+        return serve<IncrementalAlterConfigsRequest>(request, responder);
+      case ApiKey::alter_partition_reassignments:
+        return serve<AlterPartitionReassignmentsRequest>(request, responder);
+      case ApiKey::list_partition_reassignments:
+        return serve<ListPartitionReassignmentsRequest>(request, responder);
       default: return responder.close_connection();
     }
   }
@@ -169,6 +176,21 @@ class KraftController final : public Controller {
   }
   Decision decide(const ElectLeadersRequest& request, ElectLeadersResponse& response) {
     return elect_leaders(cluster_, request, response);
+  }
+  Decision decide(const CreatePartitionsRequest& request, CreatePartitionsResponse& response) {
+    return create_partitions(cluster_, random_, request, response);
+  }
+  Decision decide(const IncrementalAlterConfigsRequest& request, IncrementalAlterConfigsResponse& response) {
+    return alter_settings(cluster_.image(), request, response);
+  }
+  Decision decide(const AlterPartitionReassignmentsRequest& request,
+                  AlterPartitionReassignmentsResponse& response) {
+    return alter_reassignments(cluster_, request, response);
+  }
+  Decision decide(const ListPartitionReassignmentsRequest& request,
+                  ListPartitionReassignmentsResponse& response) {
+    response = list_reassignments(cluster_.image(), request);
+    return {};
   }
 
   // Even a reply that writes nothing waits for what is uncommitted, since it may reveal some of that. Only

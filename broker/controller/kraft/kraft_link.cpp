@@ -7,6 +7,7 @@
 #include "broker/controller/kraft/link/producer_id_source.hpp"
 #include "broker/controller/kraft/metadata_loader.hpp"
 #include "broker/controller/kraft/node_files.hpp"
+#include "broker/controller/refusals.hpp"
 
 namespace ksim {
 namespace {
@@ -19,26 +20,6 @@ constexpr sim::Duration controlled_shutdown_timeout = std::chrono::minutes(5);
 // controller hears of a wiped broker's new directory before it unfences that broker, as it mostly does.
 constexpr sim::Duration min_start_up_work = std::chrono::milliseconds(50);
 constexpr sim::Duration max_start_up_work = std::chrono::milliseconds(300);
-
-CreateTopicsResponse timed_out(const CreateTopicsRequest& request) {
-  CreateTopicsResponse response;
-  for (const auto& topic : request.topics) {
-    response.topics.push_back({.name = topic.name, .error_code = ErrorCode::request_timed_out});
-  }
-  return response;
-}
-
-DeleteTopicsResponse timed_out(const DeleteTopicsRequest& request) {
-  DeleteTopicsResponse response;
-  for (const auto& topic : request.topics) {
-    response.responses.push_back({topic.name, topic.topic_id, ErrorCode::request_timed_out});
-  }
-  return response;
-}
-
-ElectLeadersResponse timed_out(const ElectLeadersRequest& /*request*/) {
-  return {.error_code = ErrorCode::request_timed_out};
-}
 
 /// Wires the link's parts together, and takes committed metadata to the listener.
 class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier {
@@ -120,13 +101,29 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
   void forward(ElectLeadersRequest request, Completion<ElectLeadersRequest> done) override {
     relay(std::move(request), std::move(done));
   }
+  void forward(CreatePartitionsRequest request, Completion<CreatePartitionsRequest> done) override {
+    relay(std::move(request), std::move(done));
+  }
+  void forward(IncrementalAlterConfigsRequest request,
+               Completion<IncrementalAlterConfigsRequest> done) override {
+    relay(std::move(request), std::move(done));
+  }
+  void forward(AlterPartitionReassignmentsRequest request,
+               Completion<AlterPartitionReassignmentsRequest> done) override {
+    relay(std::move(request), std::move(done));
+  }
+  void forward(ListPartitionReassignmentsRequest request,
+               Completion<ListPartitionReassignmentsRequest> done) override {
+    relay(std::move(request), std::move(done));
+  }
 
  private:
   bool reached(State state) const { return lifecycle_.state() >= state; }
 
   template <class Request>
   void relay(Request request, Completion<Request> done) {
-    auto complete = [finish = std::move(done), failure = timed_out(request)](auto response) {
+    auto complete = [finish = std::move(done),
+                     failure = refusal_of(request, ErrorCode::request_timed_out)](auto response) {
       finish(response != nullptr ? std::move(response) : make_packet(failure));
     };
     forwarder_.send(std::move(request), std::move(complete));

@@ -67,8 +67,8 @@ BrokerLifecycle::Delay BrokerLifecycle::register_broker(BrokerEpoch previous_epo
       .cluster_id = std::string(cluster_id),
       .incarnation_id = incarnation_,
       .listeners = {{.name = "PLAINTEXT", .host = context_.process.host().name(), .port = broker_port}},
-      .log_dirs = {context_.directory},
       .previous_broker_epoch = previous_epoch};
+  if (context_.config.has.directory_ids) request.log_dirs = {context_.directory};
   if (!rack_.empty()) request.rack = rack_;
   const auto response = exchange(request, created);
   if (response == nullptr) return std::nullopt;

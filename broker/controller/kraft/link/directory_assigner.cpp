@@ -32,7 +32,8 @@ void DirectoryAssigner::stop() {
 
 bool DirectoryAssigner::is_misassigned(PartitionId id) const {
   const PartitionState* partition = image_.partition(id);
-  return partition != nullptr && contains(partition->replicas, context_.id) &&
+  return context_.config.has.directory_ids && partition != nullptr &&
+         contains(partition->replicas, context_.id) && image_.broker(context_.id)->directory.valid() &&
          image_.directory(*partition, context_.id) != context_.directory;
 }
 
