@@ -1,3 +1,5 @@
+# A switch of fibers is too short to pay for a call into a shared library.
+set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS context)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)

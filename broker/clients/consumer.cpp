@@ -59,7 +59,7 @@ class Consumer::Impl {
   void on_activity() {
     if (!attention_.has_waiters()) return;
     if (fetcher_.has_batches() || closed_) {
-      attention_.notify_one_now();
+      attention_.notify_one_next();
     } else {
       send_requests();
     }

@@ -30,7 +30,7 @@ bool Channel::reconnect() {
   return await_reply() != nullptr && socket_.is_open();
 }
 
-sim::MessagePtr Channel::await_reply() {
+[[gnu::flatten]] sim::MessagePtr Channel::await_reply() {
   sim::MessagePtr reply = socket_.receive(process_.now() + options_.request_timeout);
   if (reply == nullptr) {
     socket_.close();

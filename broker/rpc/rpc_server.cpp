@@ -57,7 +57,7 @@ void RpcServer::read(ServerConnection& connection, bool may_run_now) {
   if (busy_threads_ == options_.handler_threads) return;
   ++busy_threads_;
   if (may_run_now) {
-    process_.spawn_now([this] { work(); });
+    process_.spawn_next([this] { work(); });
   } else {
     process_.spawn([this] { work(); });
   }

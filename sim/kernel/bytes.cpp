@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <new>
+
+#include "sim/kernel/recycler.hpp"
 
 namespace ksim::sim {
 namespace {
@@ -17,12 +18,12 @@ thread_local std::size_t live = 0;
 Bytes::Block* Bytes::allocate(std::size_t capacity) {
   KSIM_ASSERT(capacity <= std::numeric_limits<std::uint32_t>::max());
   live += capacity + allowance_per_buffer;
-  return new (::operator new(sizeof(Block) + capacity)) Block{1, static_cast<std::uint32_t>(capacity)};
+  return new (Recycler::allocate(sizeof(Block) + capacity)) Block{1, static_cast<std::uint32_t>(capacity)};
 }
 
 void Bytes::release(Block* block) noexcept {
   live -= block->capacity + allowance_per_buffer;
-  ::operator delete(block);
+  Recycler::release(block, sizeof(Block) + block->capacity);
 }
 
 std::size_t Bytes::live_bytes() { return live; }

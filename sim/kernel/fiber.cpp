@@ -5,11 +5,6 @@
 
 #include <boost/context/protected_fixedsize_stack.hpp>
 
-#ifdef KSIM_SANITIZE
-#include <sanitizer/asan_interface.h>
-#include <sanitizer/common_interface_defs.h>
-#endif
-
 namespace ksim::sim {
 namespace {
 
@@ -25,17 +20,6 @@ struct BorrowedStack {
   static void deallocate(boost::context::stack_context& /*stack*/) noexcept {}
 };
 
-// AddressSanitizer must hear of every change of stack, or it reports errors that are not there.
-#ifdef KSIM_SANITIZE
-constexpr auto start_switch = __sanitizer_start_switch_fiber;
-constexpr auto finish_switch = __sanitizer_finish_switch_fiber;
-constexpr auto forget_stack = __asan_unpoison_memory_region;
-#else
-void start_switch(void** /*fake_stack*/, const void* /*bottom*/, std::size_t /*size*/) {}
-void finish_switch(void* /*fake_stack*/, const void** /*bottom*/, std::size_t* /*size*/) {}
-void forget_stack(const void* /*bottom*/, std::size_t /*size*/) {}
-#endif
-
 // Boost's own frames outlive a fiber's last switch, and have their locals on its fake stack. The sanitizer
 // frees one only when it is left for good, so we pretend to visit it.
 void free_fake_stack(void* fake_stack) {
@@ -48,13 +32,10 @@ void free_fake_stack(void* fake_stack) {
   finish_switch(own, nullptr, nullptr);
 }
 
-const void* bottom_of(const boost::context::stack_context& stack) {
-  return static_cast<const char*>(stack.sp) - stack.size;
-}
-
 }  // namespace
 
 Fiber::Fiber(FiberPool& pool) : Task(nullptr), pool_(pool), stack_(Stacks(stack_bytes).allocate()) {
+  is_fiber_ = true;
   other_side_ =
       boost::context::fiber(std::allocator_arg, boost::context::preallocated(stack_.sp, stack_.size, stack_),
                             BorrowedStack{}, [this](boost::context::fiber&& resumer) {
@@ -68,7 +49,7 @@ Fiber::~Fiber() {
   retiring_ = true;
   switch_in();
   free_fake_stack(last_fake_stack_);
-  forget_stack(bottom_of(stack_), stack_.size);
+  forget_stack(stack_bottom(), stack_.size);
   Stacks(stack_bytes).deallocate(stack_);
 }
 
@@ -76,23 +57,6 @@ void Fiber::assign(Process& process, std::function<void()>&& body) {
   set_owner(&process);
   body_ = std::move(body);
   process.fibers_.push_back(process_node_);
-}
-
-inline void Fiber::switch_in() {
-  // Each fiber has its own exceptions, so one may block while another is in a catch block.
-  std::swap(exceptions_, *pool_.thread_exceptions_);
-  void* fake_stack = nullptr;
-  start_switch(&fake_stack, bottom_of(stack_), stack_.size);
-  other_side_ = std::move(other_side_).resume();
-  finish_switch(fake_stack, nullptr, nullptr);
-  std::swap(exceptions_, *pool_.thread_exceptions_);
-}
-
-inline void Fiber::switch_out() {
-  void* fake_stack = nullptr;
-  start_switch(&fake_stack, resumer_stack_.bottom, resumer_stack_.size);
-  other_side_ = std::move(other_side_).resume();
-  finish_switch(fake_stack, &resumer_stack_.bottom, &resumer_stack_.size);
 }
 
 void Fiber::main() {
@@ -119,23 +83,9 @@ inline void Fiber::run_body() {
   }
 }
 
-void Fiber::run() {
-  pool_.simulation_.running_fiber_ = this;
-  switch_in();
-  if (failure_) [[unlikely]]
-    std::rethrow_exception(std::exchange(failure_, nullptr));
-}
-
-void Fiber::suspend() {
-  if (owner()->alive()) [[likely]]
-    switch_out();
-  if (!owner()->alive()) [[unlikely]]
-    throw Cancelled{};
-}
-
 void Fiber::unwind() {
   wait_node_.unlink();
-  run();
+  resume();
   pool_.simulation_.running_fiber_ = nullptr;
 }
 

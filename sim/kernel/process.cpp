@@ -17,6 +17,10 @@ void Process::spawn(std::function<void()> body) {
   if (alive()) simulation_.schedule(simulation_.fibers_->acquire(*this, std::move(body)), now());
 }
 
+void Process::spawn_next(std::function<void()> body) {
+  if (alive()) simulation_.schedule_next(simulation_.fibers_->acquire(*this, std::move(body)));
+}
+
 void Process::spawn_now(std::function<void()> body) {
   if (alive()) simulation_.run_now(simulation_.fibers_->acquire(*this, std::move(body)));
 }

@@ -50,6 +50,8 @@ class Process {
 
   /// Starts a fiber after the tasks that are already due.
   void spawn(std::function<void()> body);
+  /// Starts a fiber as soon as the current task ends.
+  void spawn_next(std::function<void()> body);
   /// Starts a fiber inside the caller, which goes on when the fiber first blocks or ends.
   void spawn_now(std::function<void()> body);
   /// The same, for an event's subscriber: if the fiber kills or pauses the emitter, that takes hold only

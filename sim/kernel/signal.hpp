@@ -35,8 +35,10 @@ class Signal {
     while (has_waiters()) notify_one();
   }
   void notify_one();
-  /// Runs the first waiter inside the caller, which saves a trip through the scheduler.
+  /// Runs the first waiter inside the caller.
   void notify_one_now();
+  /// The first waiter runs as soon as the current task ends.
+  void notify_one_next();
 
  private:
   Simulation& simulation_;

@@ -4,6 +4,7 @@
 
 #include "sim/kernel/fiber.hpp"
 #include "sim/kernel/process.hpp"
+#include "sim/kernel/recycler.hpp"
 
 namespace ksim::sim {
 
@@ -32,7 +33,10 @@ class Simulation::Activation {
 
 Simulation::Simulation(std::uint64_t seed) : seed_(seed), fibers_(std::make_unique<FiberPool>(*this)) {}
 
-Simulation::~Simulation() { shut_down(); }
+Simulation::~Simulation() {
+  shut_down();
+  Recycler::drain();
+}
 
 Host& Simulation::add_host(std::string name) {
   KSIM_ASSERT(find_host(name) == nullptr);
@@ -77,13 +81,14 @@ void Simulation::run_tasks(Time limit) {
   }
 }
 
-inline void Simulation::dispatch(Task& task) {
+[[gnu::always_inline]] inline void Simulation::dispatch(Task& task) {
   Process* owner = task.owner_;
   if (owner != nullptr && !owner->running()) [[unlikely]] {
     if (owner->paused()) owner->deferred_.push_back(task);
     return;
   }
   const Activation activation(*this, owner);
+  if (task.is_fiber_) return static_cast<Fiber&>(task).resume();
   try {
     task.run();
   } catch (const Cancelled&) {

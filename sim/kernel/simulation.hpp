@@ -60,6 +60,14 @@ class Simulation {
     task.cause_ = cause_;
     queue_.push(task);
   }
+  /// Runs the task as soon as the current one ends, before any other that is due. For a fiber this is
+  /// cheaper than run_now(), since the processor mispredicts every return that spans a change of stack.
+  void schedule_next(Task& task) {
+    task.unlink();
+    task.at_ = now_;
+    task.cause_ = cause_;
+    queue_.push_first(task);
+  }
   /// Runs the task inside the caller, unless its owner is paused or dead.
   void run_now(Task& task);
 

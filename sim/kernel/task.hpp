@@ -25,6 +25,7 @@ class Task : public ListNode {
   void set_owner(Process* owner) { owner_ = owner; }
 
  private:
+  friend class Fiber;
   friend class Simulation;
   friend class TaskQueue;
   friend class Process;
@@ -34,6 +35,7 @@ class Task : public ListNode {
   Process* owner_;
   Time at_{};
   EventId cause_ = 0;
+  bool is_fiber_ = false;
 };
 
 }  // namespace ksim::sim

@@ -29,6 +29,9 @@ class TaskQueue {
     used_levels_ |= 1U << level;
   }
 
+  /// For a task that is due now.
+  void push_first(Task& task) { due_.push_front(task); }
+
   /// The next task, unless it is later than `limit`.
   Task* pop(Time limit) {
     Task* task = due_.linked() ? static_cast<Task*>(due_.next()) : advance(limit);

@@ -84,7 +84,11 @@ void Pipe::run() {
       receiver_.peer_told = true;
       break;
   }
-  if (receiver_.has_socket) simulation_.run_now(receiver_);
+  if (receiver_.activity.has_waiters()) {
+    receiver_.activity.notify_one_next();
+  } else if (receiver_.has_socket) {
+    simulation_.run_now(receiver_);
+  }
 }
 
 // The host answers, so a paused process still seems to accept connections.
@@ -115,7 +119,7 @@ void Endpoint::run() {
   if (on_activity) {
     on_activity();
   } else {
-    activity.notify_one_now();
+    activity.notify_one_next();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#include "sim/kernel/recycler.hpp"
 #include "sim/kernel/time.hpp"
 #include "sim/trace/event.hpp"
 
@@ -22,6 +23,9 @@ class Message {
   Message(const Message&) = delete;
   Message& operator=(const Message&) = delete;
   virtual ~Message() = default;
+
+  static void* operator new(std::size_t bytes) { return Recycler::allocate(bytes); }
+  static void operator delete(void* message, std::size_t bytes) { Recycler::release(message, bytes); }
 
   MessageType type;
   /// On the wire.

@@ -28,7 +28,7 @@ bool Socket::wait_open(Time deadline) {
   return is_open();
 }
 
-MessagePtr Socket::receive(Time deadline) {
+[[gnu::flatten]] MessagePtr Socket::receive(Time deadline) {
   while (!is_closed() && endpoint_->inbox.empty() && endpoint_->activity.wait_until(deadline)) {
   }
   return try_receive();

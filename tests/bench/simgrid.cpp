@@ -12,7 +12,7 @@ struct Platform {
   Platform() {
     xbt_log_control_set("root.thresh:critical");
     for (const char* setting : {"network/model:Constant", "network/latency-factor:0.001",
-                                "contexts/factory:raw", "contexts/guard-size:0"}) {
+                                "contexts/factory:raw", "contexts/guard-size:0", "contexts/stack-size:16"}) {
       s4u::Engine::set_config(setting);
     }
     s4u::NetZone* zone = s4u::create_empty_zone("zone");

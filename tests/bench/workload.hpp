@@ -10,7 +10,8 @@ namespace ksim::bench {
 inline constexpr std::int64_t round_trips = 200'000;
 inline constexpr std::int64_t sleepers = 1'000;
 inline constexpr std::int64_t sleeps_each = 400;
-inline constexpr std::int64_t spawns = 200'000;
+// SimGrid frees finished actors only between rounds, so a long round would be unfair to it.
+inline constexpr std::int64_t spawns = 100;
 
 /// 1 to 1,000 microseconds, in no pattern that a queue could exploit.
 inline std::int64_t next_sleep_micros(std::uint64_t& state) {

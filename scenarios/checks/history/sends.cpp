@@ -1,6 +1,6 @@
 #include "scenarios/checks/history/sends.hpp"
 
-#include <xxhash.h>
+#include <isa-l/crc64.h>
 
 #include <algorithm>
 #include <string>
@@ -21,7 +21,8 @@ std::uint64_t Fingerprints::of(BatchView batch) {
   if (recent.crc_and_size != crc_and_size || recent.base_timestamp != batch.base_timestamp()) {
     const std::string_view records = batch.record_bytes();
     const std::uint64_t time = static_cast<std::uint64_t>(batch.base_timestamp()) * 0x9e3779b97f4a7c15;
-    recent = {crc_and_size, batch.base_timestamp(), XXH3_64bits(records.data(), records.size()) ^ time};
+    const auto* bytes = reinterpret_cast<const unsigned char*>(records.data());
+    recent = {crc_and_size, batch.base_timestamp(), crc64_ecma_refl(0, bytes, records.size()) ^ time};
   }
   return recent.fingerprint;
 }
