@@ -16,7 +16,8 @@ class Producer::Impl {
       : process_(process),
         config_(std::move(config)),
         largest_record_(std::min<std::int64_t>(config_.max_request_size, config_.buffer_memory)),
-        client_(process, network, config_, bootstrap,
+        connection_config_(connection_config(config_)),
+        client_(process, network, connection_config_, bootstrap,
                 {.max_in_flight = static_cast<std::size_t>(config_.max_in_flight_requests_per_connection),
                  .on_metadata = [this] { new_metadata_.notify(); },
                  .on_activity = [this] { run_sender(); }}),
@@ -34,6 +35,9 @@ class Producer::Impl {
       if (&known.routes == &routes) return {known.slot};
     }
     topics_.push_back({routes, static_cast<std::uint32_t>(topics_.size())});
+    if (!config_.has.sticky_partitioner && config_.partitioner_class == Partitioner::built_in) {
+      topics_.back().round_robin = static_cast<std::uint32_t>(process_.random("first turn").below(1U << 31));
+    }
     return {topics_.back().slot};
   }
 
@@ -121,6 +125,11 @@ class Producer::Impl {
     sim::Time on_time_until = sim::Time::min();
   };
 
+  static ClientConfig connection_config(ClientConfig config) {
+    if (!config.has.producer_timeouts) config.request_timeout = config.connections_max_idle = sim::forever;
+    return config;
+  }
+
   // Queues or refuses the record, or says what is in the way.
   Obstacle attempt(Send& send, sim::Time at, Timestamp timestamp) {
     if (closed_) [[unlikely]]
@@ -147,7 +156,8 @@ class Producer::Impl {
       topic.queues.resize(std::max(topic.queues.size(), topic.routes.partitions.size()));
     }
     if (record.partition >= 0) return record.partition;
-    if (config_.partitioner_class == Partitioner::round_robin) {
+    if (config_.partitioner_class == Partitioner::round_robin ||
+        (!record.key && !config_.has.sticky_partitioner)) {
       const std::vector<std::int32_t>& available = topic.routes.available;
       const auto turn = static_cast<std::int32_t>(topic.round_robin++ & 0x7fffffff);
       return available.empty() ? turn % count : available[turn % available.size()];
@@ -238,6 +248,7 @@ class Producer::Impl {
   sim::Process& process_;
   const ProducerConfig config_;
   const std::size_t largest_record_;
+  const ClientConfig connection_config_;
   ClusterClient client_;
   std::deque<TopicQueues> topics_;
   Accumulator accumulator_;

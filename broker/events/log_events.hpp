@@ -45,6 +45,15 @@ struct BatchAppended {
 };
 KSIM_EVENT(BatchAppended, partition, base_offset, log_end, leader_epoch, as_leader, batch)
 
+/// In the old message formats an uncompressed batch was separate messages, so a replica can keep a part of
+/// one.
+struct BatchCut {
+  PartitionId partition;
+  sim::ByteSpan whole;
+  sim::ByteSpan part;
+};
+KSIM_EVENT(BatchCut, partition, whole, part)
+
 struct HighWatermarkMoved {
   PartitionId partition;
   Offset high_watermark;

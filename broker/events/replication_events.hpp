@@ -68,7 +68,14 @@ struct IsrProposalRefused {
 };
 KSIM_EVENT(IsrProposalRefused, partition, error)
 
-BOOST_DEFINE_ENUM_CLASS(TruncationReason, diverged, no_epoch_history, beyond_leader_end, before_leader_start)
+BOOST_DEFINE_ENUM_CLASS(TruncationReason,
+                        diverged,                 // a fetch reply said so
+                        no_epoch_history,         // to the HW
+                        beyond_leader_end,        // to the leader's LEO
+                        before_leader_start,      // everything
+                        epoch_ended,              // OffsetForLeaderEpoch said so
+                        epoch_unknown_to_leader,  // to the HW
+                        out_of_range)             // everything, though the leader's log has its offset again
 
 /// Comes just before the LogTruncated that it causes.
 struct TruncationDecided {
@@ -80,7 +87,7 @@ struct TruncationDecided {
 };
 KSIM_EVENT(TruncationDecided, partition, leader, leader_epoch, target, reason)
 
-/// The leader of this epoch has accepted the follower's log as a prefix of its own. Once an epoch.
+/// The follower has finished truncating, and its leader has served a fetch at its LEO. Once an epoch.
 struct FollowerReconciled {
   PartitionId partition;
   BrokerId leader;
@@ -95,6 +102,14 @@ struct FollowerStopped {
   ErrorCode error;
 };
 KSIM_EVENT(FollowerStopped, partition, error)
+
+/// An error in one partition has ended the thread that fetches it, and others, from that leader.
+struct FetcherDied {
+  PartitionId partition;
+  BrokerId leader;
+  ErrorCode error;
+};
+KSIM_EVENT(FetcherDied, partition, leader, error)
 
 /// Places where a fault is especially telling; triggers can name them.
 BOOST_DEFINE_ENUM_CLASS(Point,

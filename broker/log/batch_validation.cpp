@@ -113,7 +113,7 @@ StampedBatch validate_and_stamp(const sim::ByteChain& records, const LeaderStamp
   return {ErrorCode::none, bytes.freeze()};
 }
 
-ReplicatedBatches validate_replicated(const sim::ByteChain& records, LeaderEpoch epoch) {
+ReplicatedBatches validate_replicated(const sim::ByteChain& records, LeaderEpoch epoch, bool old_format) {
   ReplicatedBatches result;
   Offset last;
   bool too_new = false;
@@ -121,7 +121,7 @@ ReplicatedBatches validate_replicated(const sim::ByteChain& records, LeaderEpoch
     too_new |= batch.leader_epoch() > epoch;
     if (too_new || result.error != ErrorCode::none) return;
     // Neither the epoch nor the base offset is under the checksum.
-    if (!batch.leader_epoch().valid() || batch.base_offset() <= last)
+    if (!batch.leader_epoch().valid() || (old_format ? batch.last_offset() : batch.base_offset()) <= last)
       result.error = ErrorCode::unknown_server_error;
     if (!batch.has_valid_crc()) result.error = ErrorCode::corrupt_message;
     last = batch.last_offset();
@@ -132,6 +132,20 @@ ReplicatedBatches validate_replicated(const sim::ByteChain& records, LeaderEpoch
   if (framing != BatchError::none && framing != BatchError::truncated)
     result.error = ErrorCode::corrupt_message;
   return result;
+}
+
+sim::Bytes part_of_batch(BatchView batch, Offset from, Offset to) {
+  BatchBuilder builder({.base_offset = from, .leader_epoch = batch.leader_epoch()});
+  RecordReader records(batch);
+  for (const RecordView& record : records) {
+    if (record.offset >= from && record.offset < to) {
+      builder.append(record.timestamp, record.key, record.value, record.headers());
+    }
+  }
+  if (!batch.has_producer_id()) return builder.build();
+  const auto skipped = static_cast<std::int32_t>(from - batch.base_offset());
+  return builder.build(
+      {batch.producer_id(), batch.producer_epoch(), advance_sequence(batch.base_sequence(), skipped)});
 }
 
 }  // namespace ksim

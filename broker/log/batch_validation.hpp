@@ -32,7 +32,11 @@ struct ReplicatedBatches {
   Timestamp max_timestamp = no_timestamp;
 };
 
-// Stops before a batch that is cut short, or newer than `epoch`.
-ReplicatedBatches validate_replicated(const sim::ByteChain& records, LeaderEpoch epoch);
+// Stops before a batch that is cut short, or newer than `epoch`. In the old formats, only last offsets must
+// rise.
+ReplicatedBatches validate_replicated(const sim::ByteChain& records, LeaderEpoch epoch, bool old_format);
+
+// A batch of just the records from offset `from` up to `to`, of which there must be some.
+sim::Bytes part_of_batch(BatchView batch, Offset from, Offset to);
 
 }  // namespace ksim

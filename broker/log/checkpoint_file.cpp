@@ -58,13 +58,13 @@ std::optional<Uuid> parse_uuid(std::string_view text) {
   return Uuid{static_cast<std::uint64_t>(bits >> 64), static_cast<std::uint64_t>(bits)};
 }
 
-void replace_file(sim::Directory& directory, std::string_view name, sim::Bytes content) {
+void replace_file(sim::Directory& directory, std::string_view name, sim::Bytes content, bool sync_directory) {
   const std::string temporary = std::string(name) + ".tmp";
   const sim::FileRef file = directory.create_file(temporary);
   file->append(std::move(content));
   file->sync();
   directory.rename(temporary, name);
-  directory.sync();
+  if (sync_directory) directory.sync();
 }
 
 sim::Bytes format_checkpoint(std::size_t count, std::string_view lines) {

@@ -17,7 +17,9 @@ namespace ksim {
 
 // Temporary file, fsync, rename, fsync: a crash leaves the old content or the new. Writers of one
 // name must take turns.
-void replace_file(sim::Directory& directory, std::string_view name, sim::Bytes content);
+// Without `sync_directory`, a power loss can bring the old file back.
+void replace_file(sim::Directory& directory, std::string_view name, sim::Bytes content,
+                  bool sync_directory = true);
 
 // A checkpoint is a version, a count, and that many lines of fields.
 sim::Bytes format_checkpoint(std::size_t count, std::string_view lines);

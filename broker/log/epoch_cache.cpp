@@ -24,10 +24,11 @@ EpochCache EpochCache::read(const sim::Directory& directory) {
   return cache;
 }
 
-void EpochCache::write(sim::Directory& directory) const {
+void EpochCache::write(sim::Directory& directory, bool sync_directory) const {
   std::string lines;
   for (const Entry& entry : entries_) lines += fmt::format("{} {}\n", entry.epoch.value, entry.start.value);
-  replace_file(directory, leader_epoch_checkpoint_name, format_checkpoint(entries_.size(), lines));
+  replace_file(directory, leader_epoch_checkpoint_name, format_checkpoint(entries_.size(), lines),
+               sync_directory);
 }
 
 LeaderEpoch EpochCache::earliest_epoch_at(Offset offset) const {

@@ -15,9 +15,14 @@ class EpochCache {
   // Throws sim::IoError if the checkpoint is malformed.
   static EpochCache read(const sim::Directory& directory);
   // Waits for fsync.
-  void write(sim::Directory& directory) const;
+  void write(sim::Directory& directory, bool sync_directory) const;
 
   LeaderEpoch latest_epoch() const { return entries_.empty() ? LeaderEpoch{} : entries_.back().epoch; }
+  LeaderEpoch earliest_epoch() const { return entries_.empty() ? LeaderEpoch{} : entries_.front().epoch; }
+  // Whether an entry would come after all others, and so replace none.
+  bool is_extended_by(LeaderEpoch epoch, Offset start) const {
+    return entries_.empty() || (epoch > entries_.back().epoch && start >= entries_.back().start);
+  }
   // -1 unless the first entry reaches back to `offset`.
   LeaderEpoch earliest_epoch_at(Offset offset) const;
   // The newest epoch that is not above `epoch`, and the offset at which the next one began.

@@ -72,6 +72,9 @@ void Log::save_topic_id() {
 }
 
 void Log::assign_epoch(LeaderEpoch epoch, Offset start_offset) {
+  const Switches& has = context_.has();
+  if (!has.leader_epochs || (!has.epoch_entry_on_election && !epochs_.is_extended_by(epoch, start_offset)))
+    return;
   if (!epochs_.assign(epoch, start_offset)) return;
   epochs_unsaved_ = true;
   save_epochs();
@@ -83,7 +86,8 @@ void Log::note_epochs_truncated(bool changed) {
 }
 
 void Log::save_epochs() {
-  if (std::exchange(epochs_unsaved_, false)) epochs_.write(*directory_);
+  if (std::exchange(epochs_unsaved_, false) && context_.has().leader_epochs)
+    epochs_.write(*directory_, context_.has().directory_fsync);
 }
 
 void Log::set_end(Offset offset) {

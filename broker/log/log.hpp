@@ -56,7 +56,8 @@ class Log : public std::enable_shared_from_this<Log> {
                                 AppendOrigin origin = AppendOrigin::client);
   // Appends the leader's batches as they are, up to the first one that is newer than `epoch`. Errors:
   // corrupt_message for a bad CRC; offset_out_of_range, with the batches' offsets, if they begin below
-  // the end of the log; record_list_too_large; unknown_server_error if the offsets do not rise. BLOCKS.
+  // the end of the log (but see take_overlap()); record_list_too_large; unknown_server_error if the offsets
+  // do not rise. BLOCKS.
   AppendResult append_as_follower(const sim::ByteChain& records, LeaderEpoch epoch);
 
   // `min_one_batch` lets the first batch exceed `max_bytes`.
@@ -74,6 +75,7 @@ class Log : public std::enable_shared_from_this<Log> {
   // -1 if the epoch cache is empty.
   LeaderEpoch latest_epoch() const { return epochs_.latest_epoch(); }
   std::optional<EpochEnd> end_offset_for_epoch(LeaderEpoch epoch) const {
+    if (!context_.has().epoch_entry_on_election && epoch < epochs_.earliest_epoch()) return std::nullopt;
     return epochs_.end_of(epoch, end_.offset);
   }
   // BLOCKS.
@@ -113,6 +115,8 @@ class Log : public std::enable_shared_from_this<Log> {
   void run_in_background_locked(void (Log::*job)());
   void note_epochs_truncated(bool changed);
 
+  sim::Bytes cut_batch(const sim::Bytes& whole, Offset from, Offset to);
+  void take_overlap(sim::Bytes& batch);
   bool make_room(const AppendResult& append, Timestamp max_timestamp);
   void write_batch(sim::Bytes bytes, bool as_leader);
   void flush_if_enough_records();

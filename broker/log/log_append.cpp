@@ -43,14 +43,17 @@ AppendResult Log::append_as_leader(const sim::ByteChain& records, LeaderEpoch ep
 
 AppendResult Log::append_as_follower(const sim::ByteChain& records, LeaderEpoch epoch) {
   save_topic_id();
-  ReplicatedBatches valid = validate_replicated(records, epoch);
+  const bool old_format = !context_.has().record_batches;
+  ReplicatedBatches valid = validate_replicated(records, epoch, old_format);
   if (valid.error != ErrorCode::none || valid.batches.empty()) return {.error = valid.error};
+  if (old_format) [[unlikely]]
+    take_overlap(valid.batches.front());
   const BatchView last(valid.batches.back());
   const AppendResult result{.first_offset = BatchView(valid.batches.front()).base_offset(),
                             .last_offset = last.last_offset(),
                             .last_leader_epoch = last.leader_epoch(),
                             .bytes = valid.bytes};
-  if (result.first_offset < end_.offset) {
+  if (result.first_offset < end_.offset && !old_format) {
     return {.error = ErrorCode::offset_out_of_range,
             .first_offset = result.first_offset,
             .last_offset = result.last_offset};
@@ -66,11 +69,26 @@ AppendResult Log::append_as_follower(const sim::ByteChain& records, LeaderEpoch 
   return result;
 }
 
+// In the old formats, a fetch from inside an uncompressed batch gets just the later messages. A compressed
+// one comes whole, and since it states only its last offset, nobody notices the overlap (KAFKA-3919).
+void Log::take_overlap(sim::Bytes& batch) {
+  const BatchView view(batch);
+  if (view.base_offset() < end_.offset && view.compression() == Compression::none) {
+    batch = cut_batch(batch, end_.offset, view.next_offset());
+  }
+}
+
+sim::Bytes Log::cut_batch(const sim::Bytes& whole, Offset from, Offset to) {
+  sim::Bytes part = part_of_batch(BatchView(whole), from, to);
+  emit(BatchCut{id_, whole.span(), part.span()});
+  return part;
+}
+
 // False if not even an empty segment would do.
 bool Log::make_room(const AppendResult& append, Timestamp max_timestamp) {
   if (append.bytes > config_->segment_bytes) return false;
   if (segments_.active().should_roll(*config_, append.bytes, append.last_offset, max_timestamp, now())) {
-    roll_at(append.first_offset);
+    roll_at(std::max(append.first_offset, end_.offset));
   }
   return true;
 }
@@ -127,7 +145,7 @@ void Log::flush_segments(Offset end, bool including_segment_at_end) {
   }
   const std::uint32_t truncations = truncations_;
   for (const sim::FileRef& file : files) file->sync();
-  if (has_new_segment) directory_->sync();
+  if (has_new_segment && context_.has().directory_fsync) directory_->sync();
 
   // After a truncation, these offsets may belong to other records than those that were synced.
   if (truncations != truncations_ || end <= recovery_point_) return;

@@ -10,11 +10,12 @@ constexpr int background_threads = 10;
 }  // namespace
 
 LogContext::LogContext(sim::Process& process, sim::Disk& disk, FailureHandler on_failure,
-                       sim::Duration producer_id_expiration)
+                       sim::Duration producer_id_expiration, const Switches& has)
     : process_(process),
       disk_(disk),
       on_failure_(std::move(on_failure)),
       producer_id_expiration_(producer_id_expiration),
+      has_(has),
       random_(process.random("log")) {}
 
 void LogContext::run_in_background(std::function<void()> task) {

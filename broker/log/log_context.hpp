@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 
+#include "broker/releases/switches.hpp"
 #include "sim/disk/disk.hpp"
 #include "sim/kernel/process.hpp"
 
@@ -16,10 +17,11 @@ class LogContext {
   using FailureHandler = std::function<void(const sim::IoError&)>;
 
   LogContext(sim::Process& process, sim::Disk& disk, FailureHandler on_failure,
-             sim::Duration producer_id_expiration = std::chrono::hours(24));
+             sim::Duration producer_id_expiration = std::chrono::hours(24), const Switches& has = {});
 
   sim::Process& process() const { return process_; }
   sim::Disk& disk() const { return disk_; }
+  const Switches& has() const { return has_; }
   sim::Duration producer_id_expiration() const { return producer_id_expiration_; }
 
   sim::Random& random() { return random_; }
@@ -36,6 +38,7 @@ class LogContext {
   sim::Disk& disk_;
   FailureHandler on_failure_;
   sim::Duration producer_id_expiration_;
+  Switches has_;
   sim::Random random_;
   std::deque<std::function<void()>> tasks_;
   int workers_ = 0;

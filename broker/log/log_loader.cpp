@@ -8,8 +8,12 @@
 namespace ksim {
 
 LogLoader::Result LogLoader::load() {
-  directory_.open_or_create_file(leader_epoch_checkpoint_name);
-  epochs_ = EpochCache::read(directory_);
+  if (context_.has().leader_epochs) {
+    directory_.open_or_create_file(leader_epoch_checkpoint_name);
+    epochs_ = EpochCache::read(directory_);
+  } else {
+    directory_.remove(leader_epoch_checkpoint_name);
+  }
   remove_orphaned_indexes();
   open_segments();
   if (!hints_.clean_shutdown) recover_unflushed_segments();
@@ -59,15 +63,29 @@ void LogLoader::recover_unflushed_segments() {
 bool LogLoader::recover(Segment& segment) {
   ProducerState producers(context_, directory_);
   producers.rebuild(segments_, hints_.log_start, segment.base(), false);
-  const std::int64_t discarded = segment.recover(config_, [&](BatchView batch) {
-    if (batch.leader_epoch() > epochs_.latest_epoch()) {
+  const Switches& has = context_.has();
+  const std::optional<std::int64_t> cut = segment.recover(config_, !has.record_batches, [&](BatchView batch) {
+    if (batch.leader_epoch() > epochs_.latest_epoch() && has.leader_epochs) {
       result_.epochs_changed |= epochs_.assign(batch.leader_epoch(), batch.base_offset());
     }
     producers.apply(batch);
   });
+  const std::int64_t discarded = cut ? *cut : discard_disordered(segment);
   result_.discarded_bytes += discarded;
   producers.take_snapshot();
   return discarded == 0;
+}
+
+// Recovery would empty such a segment. But the active one's index looks corrupt after any crash, and is
+// rebuilt earlier, where nothing catches the error (KAFKA-3919).
+std::int64_t LogLoader::discard_disordered(Segment& segment) {
+  if (context_.has().rebuilds_corrupt_indexes && &segment == &segments_.active()) {
+    throw sim::IoError("Offsets go backwards in " + offset_file_name(segment.base(), log_suffix) +
+                       ", so its index cannot be rebuilt");
+  }
+  const std::int64_t size = segment.size();
+  segment.truncate_to(segment.base(), context_.process().wall_clock());
+  return size;
 }
 
 // The log-start checkpoint is synced and the records are not, so it can lie beyond all that is left.

@@ -41,6 +41,7 @@ class LogLoader {
   void open_segments();
   void recover_unflushed_segments();
   bool recover(Segment& segment);
+  std::int64_t discard_disordered(Segment& segment);
   void ensure_log_reaches_its_start();
 
   LogContext& context_;

@@ -42,12 +42,12 @@ std::vector<LogName> stored_partitions(const sim::Directory& root) {
 LogManager::LogManager(sim::Process& process, sim::Disk& disk, const BrokerConfig& config,
                        LogContext::FailureHandler on_failure)
     : config_(config),
-      context_(process, disk, std::move(on_failure), config.producer_id_expiration),
+      context_(process, disk, std::move(on_failure), config.producer_id_expiration, config.has),
       root_(disk.root()),
       clean_shutdown_epoch_(read_clean_shutdown_epoch(root_)),
-      high_watermarks_(process, root_, high_watermark_checkpoint_name),
-      recovery_points_(process, root_, recovery_point_checkpoint_name),
-      log_starts_(process, root_, log_start_checkpoint_name) {}
+      high_watermarks_(context_, root_, high_watermark_checkpoint_name),
+      recovery_points_(context_, root_, recovery_point_checkpoint_name),
+      log_starts_(context_, root_, log_start_checkpoint_name) {}
 
 void LogManager::load(const ConfigLookup& lookup) {
   context_.disk().access();

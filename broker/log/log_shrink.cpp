@@ -20,7 +20,16 @@ bool Log::truncate_to(Offset offset) {
   }
   ++truncations_;
   segments_.remove(segments_.index_of(offset) + 1, segments_.count());
+  sim::Bytes kept;
+  if (!context_.has().record_batches) {
+    const BatchCursor cursor = segments_.active().seek(offset);
+    if (cursor.valid() && cursor.view().base_offset() < offset &&
+        cursor.view().compression() == Compression::none) {
+      kept = cut_batch(cursor.bytes(), cursor.view().base_offset(), offset);
+    }
+  }
   segments_.active().truncate_to(offset, now());
+  if (!kept.empty()) segments_.active().append(std::move(kept), *config_);
   // As in Kafka, even if `offset` lay inside a batch and so more than that was cut.
   set_end(offset);
   start_offset_ = std::min(start_offset_, offset);

@@ -25,7 +25,7 @@ OffsetCheckpoint::Offsets OffsetCheckpoint::read() const {
 void OffsetCheckpoint::write(const LogsByName& logs, Offset (*offset_of)(const Log&)) {
   const std::lock_guard lock(mutex_);
   if (refresh_entries(logs, offset_of) || content_.empty()) content_ = format(logs);
-  replace_file(directory_, name_, content_);
+  replace_file(directory_, name_, content_, has_.directory_fsync);
 }
 
 bool OffsetCheckpoint::refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&)) {

@@ -17,8 +17,8 @@ class OffsetCheckpoint {
  public:
   using Offsets = std::map<LogName, Offset>;
 
-  OffsetCheckpoint(sim::Process& process, sim::Directory& directory, std::string_view name)
-      : directory_(directory), name_(name), mutex_(process) {}
+  OffsetCheckpoint(const LogContext& context, sim::Directory& directory, std::string_view name)
+      : has_(context.has()), directory_(directory), name_(name), mutex_(context.process()) {}
 
   // Throws sim::IoError if the file is malformed.
   Offsets read() const;
@@ -35,6 +35,7 @@ class OffsetCheckpoint {
   bool refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&));
   sim::Bytes format(const LogsByName& logs) const;
 
+  const Switches& has_;
   sim::Directory& directory_;
   std::string_view name_;
   sim::Mutex mutex_;

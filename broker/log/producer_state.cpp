@@ -20,7 +20,12 @@ void ProducerState::remove_expired() {
                              sim::to_millis(context_.producer_id_expiration()));
 }
 
+void ProducerState::forget_deleted(Offset log_start) {
+  if (!context_.has().producers_outlive_records) table_.remove_last_stored_below(log_start);
+}
+
 void ProducerState::on_log_start_raised(Offset log_start) {
+  forget_deleted(log_start);
   end_ = std::max(end_, log_start);
   const auto offsets = snapshots();
   last_snapshot_ = offsets.empty() ? log_start : offsets.back();
@@ -86,6 +91,7 @@ void ProducerState::load_newest_snapshot(Offset log_start) {
     if (auto table = ProducerTable::decode(file->read_all())) {
       table_ = std::move(*table);
       remove_expired();
+      forget_deleted(log_start);
       end_ = last_snapshot_ = offsets.back();
       return;
     }

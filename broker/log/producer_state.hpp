@@ -11,7 +11,7 @@ class ProducerState {
  public:
   ProducerState(LogContext& context, sim::Directory& directory) : context_(context), directory_(directory) {}
 
-  ProducerTable::Verdict check(BatchView batch) const { return table_.check(batch); }
+  ProducerTable::Verdict check(BatchView batch) const { return table_.check(batch, context_.has()); }
   void apply(BatchView batch) {
     table_.apply(batch);
     end_ = batch.next_offset();
@@ -35,6 +35,7 @@ class ProducerState {
 
  private:
   std::vector<Offset> snapshots() const;
+  void forget_deleted(Offset log_start);
   void remove_snapshot(Offset offset);
   void load_newest_snapshot(Offset log_start);
   void replay(const Segments& segments, Offset log_start, Offset end);

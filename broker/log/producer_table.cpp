@@ -6,16 +6,22 @@
 
 namespace ksim {
 
-ProducerTable::Verdict ProducerTable::check(BatchView batch) const {
+ProducerTable::Verdict ProducerTable::check(BatchView batch, const Switches& has) const {
   const auto producer = std::ranges::lower_bound(producers_, batch.producer_id(), {}, &Producer::id);
-  // An unknown producer may start anywhere, since its earlier state may have expired.
-  if (producer == producers_.end() || producer->id != batch.producer_id()) return {};
+  if (producer == producers_.end() || producer->id != batch.producer_id()) {
+    // An unknown producer may start anywhere, since its earlier state may have expired.
+    if (has.producer_epoch_bump || batch.base_sequence() == 0) return {};
+    return {
+        has.unknown_producer_error ? ErrorCode::unknown_producer_id : ErrorCode::out_of_order_sequence_number,
+        {}};
+  }
   if (batch.producer_epoch() < producer->epoch) return {ErrorCode::invalid_producer_epoch, {}};
 
   std::int32_t expected = 0;
   if (batch.producer_epoch() == producer->epoch) {
     for (const Batch& known : producer->batches) {
-      if (known.last_sequence == batch.last_sequence() && known.offset_delta == batch.last_offset_delta()) {
+      if (known.last_sequence == batch.last_sequence() && known.offset_delta == batch.last_offset_delta() &&
+          (has.five_batches_remembered || &known == &producer->batches.back())) {
         return {ErrorCode::none, known};
       }
     }
@@ -44,6 +50,11 @@ void ProducerTable::record(ProducerId id, ProducerEpoch epoch, const Batch& batc
 void ProducerTable::remove_last_seen_by(Timestamp time) {
   std::erase_if(producers_,
                 [&](const Producer& producer) { return producer.batches.back().timestamp <= time; });
+}
+
+void ProducerTable::remove_last_stored_below(Offset offset) {
+  std::erase_if(producers_,
+                [&](const Producer& producer) { return producer.batches.back().last_offset < offset; });
 }
 
 sim::Bytes ProducerTable::encode() const {

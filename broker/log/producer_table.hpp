@@ -7,6 +7,7 @@
 
 #include "broker/protocol/errors.hpp"
 #include "broker/protocol/records/batch_view.hpp"
+#include "broker/releases/switches.hpp"
 
 namespace ksim {
 
@@ -27,10 +28,11 @@ class ProducerTable {
   bool empty() const { return producers_.empty(); }
 
   // Whether a client may append this batch, which has a producer id.
-  Verdict check(BatchView batch) const;
+  Verdict check(BatchView batch, const Switches& has) const;
   // Accepts anything, as a follower must.
   void apply(BatchView batch);
   void remove_last_seen_by(Timestamp time);
+  void remove_last_stored_below(Offset offset);
 
   // A .snapshot file, which keeps only each producer's last batch. Decoding a damaged one gives nothing.
   sim::Bytes encode() const;

@@ -136,17 +136,24 @@ void Segment::truncate_to(Offset offset, Timestamp now) {
   }
 }
 
-std::int64_t Segment::recover(const TopicConfig& config, const std::function<void(BatchView)>& visit) {
+std::optional<std::int64_t> Segment::recover(const TopicConfig& config, bool old_format,
+                                             const std::function<void(BatchView)>& visit) {
   offset_index_.clear();
   time_index_.clear();
   first_timestamp_ = max_timestamp_ = no_timestamp;
   bytes_since_index_entry_ = 0;
   Offset next = base_;
+  Offset last_indexed;
   BatchCursor cursor(*log_, 0);
   for (; cursor.valid(); cursor.next()) {
     const BatchView batch = cursor.view();
     // The checksum does not cover the base offset.
-    if (!batch.has_valid_crc() || batch.base_offset() < next || !can_hold(batch.last_offset())) break;
+    const Offset stated = old_format ? batch.last_offset() : batch.base_offset();
+    if (!batch.has_valid_crc() || stated < next || !can_hold(batch.last_offset())) break;
+    if (bytes_since_index_entry_ > config.index_interval_bytes &&
+        batch.base_offset() <= std::exchange(last_indexed, batch.base_offset())) {
+      return std::nullopt;
+    }
     index(batch, cursor.position(), config);
     visit(batch);
     next = batch.next_offset();

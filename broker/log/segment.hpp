@@ -40,8 +40,10 @@ class Segment {
   // Removes the batch that holds `offset`, and all later ones.
   void truncate_to(Offset offset, Timestamp now);
   // Rebuilds the indexes, and cuts the file at the first bad batch. `visit` sees the good ones.
-  // Returns the number of bytes cut.
-  std::int64_t recover(const TopicConfig& config, const std::function<void(BatchView)>& visit);
+  // Returns the number of bytes cut. The old formats let batches overlap, and index their first offsets
+  // here: it returns nothing if those do not rise.
+  std::optional<std::int64_t> recover(const TopicConfig& config, bool old_format,
+                                      const std::function<void(BatchView)>& visit);
 
  private:
   // Where a batch starts. The newest few spare reads near the tail a scan from the last index entry.

@@ -6,6 +6,7 @@
 #include "broker/log/log_types.hpp"
 #include "broker/metadata/image.hpp"
 #include "broker/protocol/ids.hpp"
+#include "broker/releases/settings.hpp"
 #include "sim/kernel/time.hpp"
 
 namespace ksim {
@@ -23,7 +24,10 @@ struct FollowerProgress {
   sim::Time last_caught_up = long_ago;
   std::optional<BrokerEpoch> broker_epoch;
 
-  void record_fetch(Offset fetch_offset, Offset leader_end, sim::Time now);
+  /// Kept only by releases in which a moved HW completes a long poll.
+  Offset high_watermark_sent;
+
+  void record_fetch(Offset fetch_offset, Offset leader_end, sim::Time now, const Switches& has);
 };
 
 /// A partition leader's rules for the high watermark and the ISR. It decides and never acts: offsets,
@@ -33,12 +37,13 @@ class Leadership {
   /// At most one change is in flight.
   enum class Pending : std::uint8_t { nothing, expansion, shrink };
 
-  Leadership(BrokerId self, const MetadataImage& metadata, sim::Duration max_lag)
-      : self_(self), metadata_(metadata), max_lag_(max_lag) {}
+  Leadership(BrokerId self, const MetadataImage& metadata, const BrokerConfig& config)
+      : self_(self), metadata_(metadata), config_(config) {}
 
   /// From metadata. Forgets any change in flight.
   void assign(BrokerSpan replicas, BrokerSpan isr);
-  void begin_epoch(Offset leader_end, sim::Time now);
+  /// `following_since` is when this replica was created or last led, where old releases' lag clocks stand.
+  void begin_epoch(Offset leader_end, sim::Time now, sim::Time following_since = {});
   /// From the reply to a proposal.
   void commit(BrokerSpan isr);
 
@@ -52,7 +57,10 @@ class Leadership {
   std::size_t maximal_isr_size() const { return isr_.size() + (joining_.valid() ? 1 : 0); }
   std::size_t effective_min_isr(std::int32_t configured) const;
 
-  /// Null while the ISR is below its minimum, which freezes the HW. The caller applies only increases.
+  /// Before AlterPartition, a leader held the partition's lock until ZooKeeper had answered.
+  bool locked_by_isr_write() const { return pending_ != Pending::nothing && !config_.has.alter_partition; }
+
+  /// Null while the HW must stand still. The caller applies only increases.
   const LogPosition* high_watermark_candidate(const LogPosition& leader_end, std::int32_t min_isr,
                                               sim::Time now) const;
   /// The smallest log start among the leader and the live followers, in the ISR or not.
@@ -61,8 +69,8 @@ class Leadership {
   /// Whether the metadata knows a newer incarnation of the broker that sent a fetch.
   bool is_stale(BrokerId broker, BrokerEpoch fetch_epoch) const;
   bool may_join(const FollowerProgress& follower, Offset high_watermark) const;
-  /// Whether some ISR member lacks records, without which none can be out of sync.
-  bool has_follower_behind(Offset leader_end) const;
+  /// False if no ISR member can be out of sync, whatever the time.
+  bool may_shrink(Offset leader_end) const;
   BrokerList out_of_sync(Offset leader_end, sim::Time now) const;
 
   void propose_expansion(BrokerId follower);
@@ -73,6 +81,7 @@ class Leadership {
 
  private:
   bool is_caught_up(const FollowerProgress& follower, Offset leader_end, sim::Time now) const;
+  bool is_about_to_join(const FollowerProgress& follower, Offset leader_end, sim::Time now) const;
   const BrokerImage* live_broker(BrokerId id) const;
   bool is_eligible(const FollowerProgress& follower) const;
 
@@ -80,7 +89,7 @@ class Leadership {
   BrokerId joining_;
   Pending pending_ = Pending::nothing;
   const MetadataImage& metadata_;
-  sim::Duration max_lag_;
+  const BrokerConfig& config_;
   Offset epoch_start_;
   BrokerList isr_;
   sim::SmallVector<FollowerProgress, 2> followers_;

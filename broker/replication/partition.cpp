@@ -8,7 +8,11 @@
 namespace ksim {
 
 Partition::Partition(ReplicaContext& context, std::string topic, std::shared_ptr<Log> log)
-    : context_(context), log_(std::move(log)), id_(log_->id()), topic_(std::move(topic)) {}
+    : context_(context),
+      log_(std::move(log)),
+      id_(log_->id()),
+      following_since_(context.process.now()),
+      topic_(std::move(topic)) {}
 
 void Partition::apply(const PartitionState& state) {
   {
@@ -23,19 +27,19 @@ void Partition::apply(const PartitionState& state) {
     replicas_.assign(state.replicas.begin(), state.replicas.end());
 
     if (leader_ != context_.self) {
+      if (is_leader()) following_since_ = context_.process.now();
       leadership_.reset();
     } else {
-      if (!is_leader()) {
-        leadership_.emplace(context_.self, context_.coordinator.image(),
-                            context_.config.replica_lag_time_max);
-      }
+      if (!is_leader()) leadership_.emplace(context_.self, context_.coordinator.image(), context_.config);
       leadership_->assign(as_span(state.replicas), as_span(state.isr));
-      if (new_epoch) leadership_->begin_epoch(log_->end_offset(), context_.process.now());
+      if (new_epoch) leadership_->begin_epoch(log_->end_offset(), context_.process.now(), following_since_);
     }
+    end_isr_write();
     announce_state(as_span(state.isr));
 
     if (is_leader()) {
-      if (new_epoch) log_->assign_epoch(leader_epoch_, log_->end_offset());
+      if (new_epoch && context_.config.has.epoch_entry_on_election)
+        log_->assign_epoch(leader_epoch_, log_->end_offset());
       advance_high_watermark();
     }
   }
@@ -46,6 +50,7 @@ void Partition::unhost() {
   const std::lock_guard lock(log_->mutex());
   hosted_ = false;
   leadership_.reset();
+  end_isr_write();
   notify_watchers();
 }
 
@@ -73,6 +78,8 @@ void Partition::catch_up_watchers() {
 }
 
 AppendResult Partition::append_as_leader(const sim::ByteChain& records, bool needs_whole_isr) {
+  if (!context_.config.has.alter_partition) [[unlikely]]
+    await_isr_write();
   const std::lock_guard lock(log_->mutex());
   if (is_leader()) context_.disk.access();
   if (!is_leader()) return {.error = ErrorCode::not_leader_or_follower};
@@ -106,8 +113,8 @@ void Partition::read(const Requester& fetcher, const FetchPosition& position, st
   result.high_watermark = log_->high_watermark();
   result.log_start = log_->start_offset();
 
-  // Consumers may read from followers.
-  ErrorCode error = check(position.current_leader_epoch, fetcher.is_follower());
+  ErrorCode error = check(position.current_leader_epoch,
+                          fetcher.is_follower() || !context_.config.has.fetch_from_followers);
   if (error == ErrorCode::none && fetcher.is_follower() && leadership_->follower(fetcher.broker) == nullptr) {
     error = ErrorCode::unknown_leader_epoch;
   }
@@ -139,7 +146,7 @@ bool Partition::credit_follower(const Requester& fetcher, const FetchPosition& p
   follower.log_end = read.data.position;
   follower.log_end.offset = position.offset;
   follower.broker_epoch = fetcher.broker_epoch;
-  follower.record_fetch(position.offset, log_->end_offset(), context_.process.now());
+  follower.record_fetch(position.offset, log_->end_offset(), context_.process.now(), context_.config.has);
   if (start_moved) context_.process.emit(FollowerLogStartReported{id_, follower.id, follower.log_start});
 
   if (leadership_->may_join(follower, log_->high_watermark())) [[unlikely]] {
@@ -151,18 +158,29 @@ bool Partition::credit_follower(const Requester& fetcher, const FetchPosition& p
 }
 
 bool Partition::follower_is_at_rest(BrokerId follower, Offset offset) {
-  return is_leader() && offset == log_->end_offset() && contains(leadership_->isr(), follower);
+  return is_leader() && offset == log_->end_offset() && contains(leadership_->isr(), follower) &&
+         (context_.config.has.fetch_fencing || leadership_->follower(follower)->log_end.offset == offset);
+}
+
+bool Partition::owes_high_watermark(BrokerId follower) {
+  const FollowerProgress* progress = leadership_->follower(follower);
+  return progress != nullptr && progress->high_watermark_sent < log_->high_watermark();
+}
+
+void Partition::note_high_watermark_sent(BrokerId follower, Offset high_watermark) {
+  if (FollowerProgress* progress = leadership_->follower(follower))
+    progress->high_watermark_sent = high_watermark;
 }
 
 void Partition::credit_fetches_at_rest(BrokerId follower, sim::Time time) {
   FollowerProgress* progress = is_leader() ? leadership_->follower(follower) : nullptr;
   if (progress != nullptr && time > progress->last_fetch) {
-    progress->record_fetch(progress->log_end.offset, progress->log_end.offset, time);
+    progress->record_fetch(progress->log_end.offset, progress->log_end.offset, time, context_.config.has);
   }
 }
 
 void Partition::shrink_isr_if_lagging() {
-  if (!is_leader() || !leadership_->has_follower_behind(log_->end_offset())) return;
+  if (!is_leader() || !leadership_->may_shrink(log_->end_offset())) return;
   catch_up_watchers();
   const sim::Time now = context_.process.now();
   const BrokerList lagging = leadership_->out_of_sync(log_->end_offset(), now);
@@ -170,9 +188,10 @@ void Partition::shrink_isr_if_lagging() {
   leadership_->propose_shrink(lagging);
   for (const BrokerId id : lagging) {
     const FollowerProgress& follower = *leadership_->follower(id);
+    const sim::Time last_good =
+        context_.config.has.isr_by_time ? follower.last_caught_up : follower.last_fetch;
     context_.process.emit(IsrShrinkProposed{id_, id, follower.log_end.offset, log_->end_offset(),
-                                            now - follower.last_caught_up,
-                                            context_.config.replica_lag_time_max});
+                                            now - last_good, context_.config.replica_lag_time_max});
   }
   submit_proposal();
 }
@@ -183,10 +202,21 @@ void Partition::submit_proposal() {
     const BrokerEpoch epoch = member == context_.self
                                   ? context_.coordinator.broker_epoch()
                                   : leadership_->follower(member)->broker_epoch.value_or(BrokerEpoch{});
-    proposal.isr.push_back({member, epoch});
+    proposal.isr.push_back({member, context_.config.has.isr_broker_epochs ? epoch : BrokerEpoch{}});
   }
   if (!context_.coordinator.propose_isr(proposal))
     on_isr_result(proposal, {ErrorCode::operation_not_attempted});
+}
+
+void Partition::await_isr_write() {
+  while (is_leader() && leadership_->locked_by_isr_write()) {
+    if (isr_written_ == nullptr) isr_written_ = std::make_unique<sim::Signal>(context_.process);
+    isr_written_->wait();
+  }
+}
+
+void Partition::end_isr_write() {
+  if (isr_written_ != nullptr) isr_written_->notify();
 }
 
 void Partition::on_isr_result(const IsrProposal& proposal, const IsrResult& result) {
@@ -195,6 +225,15 @@ void Partition::on_isr_result(const IsrProposal& proposal, const IsrResult& resu
                           proposal.partition_epoch != partition_epoch_;
   if (superseded) return;
 
+  const Switches& has = context_.config.has;
+  end_isr_write();
+  if (!has.alter_partition && result.error != ErrorCode::none) {
+    // It keeps its ISR and its stale version, with which the next attempt will fail too.
+    leadership_->withdraw_proposal();
+    context_.process.emit(IsrProposalRefused{id_, result.error});
+    if (advance_high_watermark()) notify_watchers();
+    return;
+  }
   switch (result.error) {
     case ErrorCode::none:
       if (result.leader_epoch != leader_epoch_ || result.partition_epoch < partition_epoch_) return;
@@ -202,7 +241,7 @@ void Partition::on_isr_result(const IsrProposal& proposal, const IsrResult& resu
       partition_epoch_ = result.partition_epoch;
       leadership_->commit(as_span(result.isr));
       announce_state(as_span(result.isr));
-      if (advance_high_watermark()) notify_watchers();
+      if ((has.hw_follows_isr_change || !has.alter_partition) && advance_high_watermark()) notify_watchers();
       return;
     // Only these prove that the controller's ISR is still the one that we know.
     case ErrorCode::ineligible_replica:

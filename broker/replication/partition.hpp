@@ -88,6 +88,9 @@ class Partition : public std::enable_shared_from_this<Partition> {
   bool credit_follower(const Requester& fetcher, const FetchPosition& position, PartitionRead& read);
   /// Whether another fetch at this offset would change nothing but the follower's clock.
   bool follower_is_at_rest(BrokerId follower, Offset offset);
+  /// For releases in which a moved HW completes a follower's long poll. Only on a leader.
+  bool owes_high_watermark(BrokerId follower);
+  void note_high_watermark_sent(BrokerId follower, Offset high_watermark);
   /// The follower went on fetching at rest, until `time`.
   void credit_fetches_at_rest(BrokerId follower, sim::Time time);
 
@@ -103,6 +106,8 @@ class Partition : public std::enable_shared_from_this<Partition> {
   bool advance_high_watermark();
   void catch_up_watchers();
   void submit_proposal();
+  void await_isr_write();
+  void end_isr_write();
   void announce_state(BrokerSpan isr);
 
   ReplicaContext& context_;
@@ -115,6 +120,9 @@ class Partition : public std::enable_shared_from_this<Partition> {
   sim::ListNode watchers_;
   std::optional<Leadership> leadership_;
   BrokerList replicas_;
+  sim::Time following_since_;
+  /// Made when an append first has to wait for an ISR write to ZooKeeper.
+  std::unique_ptr<sim::Signal> isr_written_;
   std::string topic_;
 };
 

@@ -120,14 +120,21 @@ void ReplicaManager::take_role(const MetadataImage& image, const PartitionId& id
                                const PartitionState& state) {
   // Only this fiber changes the table, so the reference survives blocking.
   Hosted& hosted = host(image, id);
-  const bool new_epoch = state.leader_epoch > hosted.partition->leader_epoch();
+  const LeaderEpoch old_epoch = hosted.partition->leader_epoch();
+  const bool new_epoch = state.leader_epoch > old_epoch;
+  const bool starts_afresh =
+      new_epoch && (state.leader != hosted.partition->leader() ||
+                    truncates_in_new_epoch(context_.config.has, old_epoch, state.leader_epoch));
   const bool leaving = in_controlled_shutdown_ && !contains(state.isr, context_.self);
 
-  if (new_epoch || leaving) stop_fetching(hosted);
+  if (starts_afresh || leaving) stop_fetching(hosted);
   hosted.partition->apply(state);
   const BrokerImage* leader = image.broker(state.leader);
-  if (new_epoch && !leaving && leader != nullptr && leader->id != context_.self)
+  if (starts_afresh && !leaving && leader != nullptr && leader->id != context_.self) {
     start_fetching(hosted, *leader);
+  } else if (new_epoch && hosted.fetcher != nullptr) {
+    hosted.fetcher->carry_on(id);
+  }
 }
 
 void ReplicaManager::start_fetching(Hosted& hosted, const BrokerImage& leader) {
@@ -152,8 +159,9 @@ void ReplicaManager::on_isr_result(const IsrProposal& proposal, const IsrResult&
 }
 
 void ReplicaManager::check_isrs() {
-  isr_check_.arm_after(
-      std::max<sim::Duration>(context_.config.replica_lag_time_max / 2, std::chrono::milliseconds(1)));
+  const BrokerConfig& config = context_.config;
+  const sim::Duration period = config.replica_lag_time_max / (config.has.caught_up_at_previous_fetch ? 2 : 1);
+  isr_check_.arm_after(std::max<sim::Duration>(period, std::chrono::milliseconds(1)));
   for (const auto& [id, partition] : in_order_) partition->shrink_isr_if_lagging();
 }
 

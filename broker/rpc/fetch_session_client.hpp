@@ -16,6 +16,8 @@ namespace ksim {
 class FetchSessionClient {
  public:
   using Partition = FetchRequest::Partition;
+  /// In place of the epoch that build() gives, it asks for no session.
+  static constexpr std::int32_t sessionless_epoch = -1;
 
   /// Adds a partition or changes what is asked of it.
   void set(const Uuid& topic, const Partition& partition);

@@ -51,7 +51,8 @@ void FetchHandler::wait_for_disk(const FetchRequest& request) {
 }
 
 FetchSession& FetchHandler::open_session(const FetchRequest& request) {
-  if (request.session_epoch == closing_epoch || request.topics.empty() || !make_room(request)) {
+  if (!context_.config.has.fetch_sessions || request.session_epoch == closing_epoch ||
+      request.topics.empty() || !make_room(request)) {
     return keep_until_answered(std::make_unique<FetchSession>(context_, 0));
   }
   std::int32_t id = 0;

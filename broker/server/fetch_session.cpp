@@ -104,7 +104,8 @@ bool FetchSession::read(bool credit_follower) {
       entry.partition->read(fetcher_, entry.position, limit, bytes == 0, entry.read);
     }
     const auto succeeded = [&] { return entry.read.data.error == ErrorCode::none && !entry.read.diverging; };
-    if (credit_follower && succeeded() &&
+    if (credit_follower &&
+        (succeeded() || (entry.read.diverging && !context_.config.has.diverged_fetch_not_credited)) &&
         entry.partition->credit_follower(fetcher_, entry.position, entry.read)) {
       changed.push_back(entry.partition.get());
     }
@@ -115,13 +116,16 @@ bool FetchSession::read(bool credit_follower) {
   return urgent || bytes >= min_bytes_;
 }
 
-// A moved HW alone does not complete a follower's fetch, so its own HW trails by up to the maximum wait.
+// In most releases a moved HW alone does not complete a follower's fetch, so its own HW trails by up to the
+// maximum wait.
 bool FetchSession::can_complete() {
+  const bool leader_only = is_follower() || !context_.config.has.fetch_from_followers;
   std::int64_t bytes = 0;
   for (sim::ListNode* node = awake_.next(); node != &awake_; node = node->next()) {
     const Entry& entry = *static_cast<AwakeNode*>(node)->entry;
-    if (entry.partition->check(entry.position.current_leader_epoch, is_follower()) != ErrorCode::none)
+    if (entry.partition->check(entry.position.current_leader_epoch, leader_only) != ErrorCode::none)
       return true;
+    if (wakes_on_high_watermark() && entry.partition->owes_high_watermark(fetcher_.broker)) return true;
     const Log& log = entry.partition->log();
     const Offset end_offset = is_follower() ? log.end_offset() : log.high_watermark();
     if (entry.position.offset == end_offset) continue;
@@ -170,7 +174,11 @@ void FetchSession::respond() {
 void FetchSession::report(Entry& entry, FetchResponse& response) {
   PartitionRead& read = entry.read;
   const ErrorCode error = read.data.error;
-  if (error != ErrorCode::none) read.high_watermark = read.log_start = Offset{};
+  if (error != ErrorCode::none) {
+    read.high_watermark = read.log_start = Offset{};
+  } else if (wakes_on_high_watermark()) {
+    entry.partition->note_high_watermark_sent(fetcher_.broker, read.high_watermark);
+  }
   const bool unchanged =
       entry.reported_high_watermark == read.high_watermark && entry.reported_log_start == read.log_start;
   if (unchanged && error == ErrorCode::none && read.data.records.empty() && !read.diverging) return;

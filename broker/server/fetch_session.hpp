@@ -63,6 +63,7 @@ class FetchSession {
   void update(const FetchRequest& request);
   void resolve(Entry& entry);
   bool read(bool credit_follower);
+  bool wakes_on_high_watermark() const { return !context_.config.has.lazy_follower_hw && is_follower(); }
   bool can_complete();
   void complete();
   void respond();

@@ -33,6 +33,7 @@ MetadataResponse MetadataHandler::answer(const MetadataRequest& request) {
 }
 
 MetadataResponse::Topic MetadataHandler::describe(const TopicImage& topic) const {
+  const Switches& has = context_.config.has;
   MetadataResponse::Topic described{.name = topic.name, .topic_id = topic.id};
   described.partitions.reserve(topic.partitions.size());
   for (const PartitionState& state : topic.partitions) {
@@ -40,7 +41,7 @@ MetadataResponse::Topic MetadataHandler::describe(const TopicImage& topic) const
     row.error_code = state.leader.valid() ? ErrorCode::none : ErrorCode::leader_not_available;
     row.partition_index = static_cast<std::int32_t>(described.partitions.size() - 1);
     row.leader_id = state.leader;
-    row.leader_epoch = state.leader_epoch;
+    if (has.client_leader_epochs && has.leader_epochs) row.leader_epoch = state.leader_epoch;
     row.replica_nodes = to_list(state.replicas);
     row.isr_nodes = to_list(state.isr);
     for (const BrokerId id : state.replicas) {

@@ -3,7 +3,7 @@
 namespace ksim {
 namespace {
 
-void find_offset(const Partition& partition, Timestamp wanted, bool from_client,
+void find_offset(const Partition& partition, Timestamp wanted, bool from_client, const Switches& has,
                  ListOffsetsResponse::Partition& row) {
   const Log& log = partition.log();
   const Offset visible_end = from_client ? log.high_watermark() : log.end_offset();
@@ -11,7 +11,7 @@ void find_offset(const Partition& partition, Timestamp wanted, bool from_client,
   if (wanted != ListOffsetsRequest::latest_timestamp) found = log.offset_for_timestamp(wanted);
   if (wanted != ListOffsetsRequest::earliest_timestamp && (!found || found->offset >= visible_end)) {
     // An answer from a HW that is still catching up could go backwards (KIP-207).
-    if (from_client && partition.high_watermark_may_be_stale()) {
+    if (from_client && has.monotonic_list_offsets && partition.high_watermark_may_be_stale()) {
       row.error_code = ErrorCode::offset_not_available;
       return;
     }
@@ -36,7 +36,7 @@ ListOffsetsResponse answer(const ServerContext& context, const ListOffsetsReques
       row.partition_index = asked.partition_index;
       row.error_code = partition != nullptr ? partition->check(asked.current_leader_epoch, true) : error;
       if (row.error_code == ErrorCode::none)
-        find_offset(*partition, asked.timestamp, !request.replica_id.valid(), row);
+        find_offset(*partition, asked.timestamp, !request.replica_id.valid(), context.config.has, row);
     }
   }
   return response;
@@ -51,9 +51,9 @@ OffsetForLeaderEpochResponse answer(const ServerContext& context,
       const auto [partition, error] = context.replicas.find(topic.topic, asked.partition);
       OffsetForLeaderEpochResponse::Partition& row = rows.emplace_back();
       row.partition = asked.partition;
-      row.error_code = partition != nullptr
-                           ? partition->check(asked.current_leader_epoch, asked.current_leader_epoch.valid())
-                           : error;
+      const bool leader_only = asked.current_leader_epoch.valid() || request.replica_id.valid();
+      row.error_code =
+          partition != nullptr ? partition->check(asked.current_leader_epoch, leader_only) : error;
       if (row.error_code != ErrorCode::none) continue;
       if (const std::optional<EpochEnd> end = partition->log().end_offset_for_epoch(asked.leader_epoch)) {
         row.leader_epoch = end->epoch;

@@ -6,6 +6,7 @@ namespace ksim {
 
 void ServerContext::point_to_leader(const PartitionId& id, LeaderIdAndEpoch& leader,
                                     std::vector<NodeEndpoint>& endpoints) const {
+  if (!config.has.leader_hints) return;
   const MetadataImage& image = coordinator.image();
   if (const Partition* partition = replicas.find(id).partition) {
     leader = {partition->leader(), partition->leader_epoch()};

@@ -20,6 +20,11 @@ using sim::Stamp;
 std::string explain(const TruncationDecided& decision) {
   const std::string leader = fmt::format("leader {}", decision.leader.value);
   switch (decision.reason) {
+    case TruncationReason::epoch_unknown_to_leader:
+      return fmt::format(", as {} does not know its last epoch, and it then trusts only its HW", leader);
+    case TruncationReason::out_of_range:
+      return fmt::format(", as it was out of range a moment ago, though {}'s log has its offset now", leader);
+    case TruncationReason::epoch_ended:
     case TruncationReason::diverged: return fmt::format(", which {} does not share", leader);
     case TruncationReason::no_epoch_history: return ", as it has no leader epochs and trusts only its HW";
     case TruncationReason::beyond_leader_end: return fmt::format(", beyond the end of {}'s log", leader);
@@ -100,6 +105,12 @@ class ReplicaNarrator {
   void on(const Stamp& stamp, const IsrShrinkProposed& shrink) {
     if (!is_told(shrink.partition)) return;
     story_.tell_of_partition({"lagging", shrink.follower.value, 0}, shrink.partition, EntryKind::change, [&] {
+      if (shrink.since_caught_up <= shrink.limit) {
+        return sentence(
+            stamp, shrink.partition,
+            fmt::format("asks to evict broker {}, which is {} behind", shrink.follower.value,
+                        wording::count(shrink.leader_log_end - shrink.follower_log_end, "record")));
+      }
       return sentence(stamp, shrink.partition,
                       fmt::format("asks to evict broker {}, which last caught up {} ago; the limit is {}",
                                   shrink.follower.value, wording::duration(shrink.since_caught_up),
@@ -116,6 +127,13 @@ class ReplicaNarrator {
   void on(const Stamp& stamp, const FollowerStopped& stop) {
     tell(stamp, "stopped", stop.partition, EntryKind::change, [&] {
       return fmt::format("stops fetching until the next leader epoch: {}", error_name(stop.error));
+    });
+  }
+
+  void on(const Stamp& stamp, const FetcherDied& death) {
+    tell(stamp, "died", death.partition, EntryKind::trouble, [&] {
+      return fmt::format("fails to append ({}), and stops fetching anything from broker {}",
+                         error_name(death.error), death.leader.value);
     });
   }
 
@@ -160,8 +178,8 @@ void subscribe(sim::EventBus& events, const std::shared_ptr<ReplicaNarrator>& na
 
 void narrate_replicas(Story& story, sim::EventBus& events) {
   subscribe<TopicCreated, sim::ProcessStarted, TruncationDecided, LogOpened, LogTruncated, LogStartMoved,
-            IsrShrinkProposed, IsrProposalRefused, FollowerStopped>(events,
-                                                                    std::make_shared<ReplicaNarrator>(story));
+            IsrShrinkProposed, IsrProposalRefused, FollowerStopped, FetcherDied>(
+      events, std::make_shared<ReplicaNarrator>(story));
 }
 
 }  // namespace ksim

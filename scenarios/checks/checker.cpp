@@ -20,9 +20,9 @@ using checks::Replica;
 class Checker::Observer {
  public:
   Observer(sim::Simulation& simulation, Promises promises) : history(simulation, promises) {
-    follow_replicas<LogOpened, BatchAppended, HighWatermarkMoved, LogTruncated, LogStartMoved, LogDeleted,
-                    ReplicaStateApplied, IsrExpansionProposed, IsrProposalRefused, FollowerReconciled,
-                    FollowerLogStartReported>();
+    follow_replicas<LogOpened, BatchAppended, BatchCut, HighWatermarkMoved, LogTruncated, LogStartMoved,
+                    LogDeleted, ReplicaStateApplied, IsrExpansionProposed, IsrProposalRefused,
+                    FollowerReconciled, FollowerLogStartReported>();
     handle<Notify::no, RunStarted, ControllerActive, TopicCreated, TopicDeleted, PartitionCommitted,
            BrokerCommitted, BatchRetried, SendRefused>();
     handle<Notify::yes, MetadataCommitted, MetadataApplied, BrokerServing, sim::ProcessStarted,

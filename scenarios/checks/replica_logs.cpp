@@ -149,6 +149,14 @@ void follow(History& history, Partition& partition, Replica& replica, const Batc
   }
 }
 
+void follow(History& history, Partition& partition, Replica& replica, const BatchCut& event) {
+  const BatchView part(as_chars(event.part));
+  if (const auto whole = history.recognise(partition, BatchView(as_chars(event.whole)), replica.cursor)) {
+    partition.parts.emplace_back(part.stored_crc(),
+                                 Run{whole->stint, part.base_offset(), part.next_offset()});
+  }
+}
+
 void follow(History& history, Partition& partition, Replica& replica, const HighWatermarkMoved& event) {
   ReplicaView& state = replica.view;
   const Offset before = std::exchange(state.hw, event.high_watermark);

@@ -11,6 +11,7 @@ namespace ksim::checks {
 
 void follow(History& history, Partition& partition, Replica& replica, const LogOpened& event);
 void follow(History& history, Partition& partition, Replica& replica, const BatchAppended& event);
+void follow(History& history, Partition& partition, Replica& replica, const BatchCut& event);
 void follow(History& history, Partition& partition, Replica& replica, const HighWatermarkMoved& event);
 void follow(History& history, Partition& partition, Replica& replica, const LogTruncated& event);
 void follow(History& history, Partition& partition, Replica& replica, const LogStartMoved& event);

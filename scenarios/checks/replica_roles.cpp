@@ -36,6 +36,11 @@ void take_office(History& history, Partition& partition, Replica& leader) {
   }
   check_completeness(history, partition, leader, Occasion::other);
   if (state.hw > state.log_start) commit_offsets(history, partition, leader, state.log_start, state.hw);
+  // Without fencing, a follower can be done with an epoch before its leader has heard of it.
+  for (const Replica& follower : partition.replicas) {
+    if (follower.view.active && follower.view.applied.leader == state.broker)
+      check_logs_match(history, partition, follower);
+  }
 }
 
 }  // namespace
@@ -74,6 +79,7 @@ void follow(History& history, Partition& partition, Replica& replica, const Repl
                    .isr = {event.isr.begin(), event.isr.end()}};
   if (!new_role) return;
   replica.writing.reset();
+  replica.reconciled = false;
   set_to_work(history, partition, replica);
 }
 
@@ -99,6 +105,7 @@ void follow(History& /*history*/, Partition& /*partition*/, Replica& replica,
 }
 
 void follow(History& history, Partition& partition, Replica& replica, const FollowerReconciled& /*event*/) {
+  replica.reconciled = true;
   check_logs_match(history, partition, replica);
 }
 

@@ -7,6 +7,12 @@
 #include "broker/protocol/messages/api_versions.hpp"
 
 namespace ksim {
+namespace {
+
+// Linux gives up after six more SYNs, each twice as long after the last.
+constexpr sim::Duration system_connect_timeout = std::chrono::seconds(127);
+
+}  // namespace
 
 BrokerConnection::BrokerConnection(ConnectionContext& context, std::size_t slot, BrokerId id,
                                    sim::HostId host)
@@ -17,7 +23,8 @@ void BrokerConnection::connect() {
   const Backoff setup{config.socket_connection_setup_timeout, config.socket_connection_setup_timeout_max};
   state_ = State::connecting;
   last_attempt_ = context_.process.now();
-  timer_.arm_after(setup.after(failed_setups_, context_.random));
+  timer_.arm_after(config.has.connection_setup_timeout ? setup.after(failed_setups_, context_.random)
+                                                       : system_connect_timeout);
   socket_ = context_.network.connect(context_.process, host_);
   socket_.on_activity([this] { on_socket_activity(); });
 }
@@ -70,7 +77,10 @@ void BrokerConnection::on_timer() {
 
 void BrokerConnection::disconnect(ErrorCode error) {
   if (disconnected()) return;
-  const Backoff backoff{context_.config.reconnect_backoff, context_.config.reconnect_backoff_max};
+  const ClientConfig& config = context_.config;
+  const Backoff backoff{config.reconnect_backoff, config.has.growing_reconnect_backoff
+                                                      ? config.reconnect_backoff_max
+                                                      : config.reconnect_backoff};
   failed_setups_ = state_ == State::connecting ? failed_setups_ + 1 : 0;
   const auto unanswered = std::exchange(in_flight_, {});
   close();

@@ -16,6 +16,7 @@ ClusterClient::ClusterClient(sim::Process& process, sim::Network& network, const
 }
 
 sim::Duration ClusterClient::retry_backoff(std::int64_t earlier_failures) {
+  if (!context_.config.has.growing_retry_backoff) return retry_pause();
   const Backoff backoff{context_.config.retry_backoff, context_.config.retry_backoff_max};
   return std::max(backoff.after(earlier_failures, context_.random), shortest_retry_loop);
 }
@@ -154,7 +155,8 @@ void ClusterClient::on_reply(BrokerConnection& /*from*/, Reply reply) {
 }
 
 bool ClusterClient::may_rebootstrap() const {
-  return context_.config.metadata_recovery_strategy == MetadataRecovery::rebootstrap;
+  return context_.config.has.rebootstrap &&
+         context_.config.metadata_recovery_strategy == MetadataRecovery::rebootstrap;
 }
 
 void ClusterClient::rebootstrap() {
@@ -164,6 +166,7 @@ void ClusterClient::rebootstrap() {
 }
 
 void ClusterClient::restart_rebootstrap_timer() {
+  if (!context_.config.has.rebootstrap_trigger) return;
   rebootstrap_timer_.arm_after(
       std::max(context_.config.metadata_recovery_rebootstrap_trigger, shortest_retry_loop));
 }

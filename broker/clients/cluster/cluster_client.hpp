@@ -28,6 +28,7 @@ class ClusterClient final : private ConnectionObserver, private ReplyHandler {
 
   sim::Process& process() const { return context_.process; }
   sim::Time now() const { return context_.process.now(); }
+  const Switches& has() const { return context_.config.has; }
   MetadataCache& metadata() { return metadata_; }
 
   /// By retry.backoff.ms and its maximum.

@@ -81,11 +81,13 @@ void MetadataCache::apply(TopicRoutes& topic, const MetadataResponse::Topic& ans
   for (const MetadataResponse::Partition& partition : answer.partitions) {
     PartitionRoute& route = topic.partitions.at(partition.partition_index);
     verdict.incomplete |= invalidates_metadata(partition.error_code);
-    verdict.progress |= partition.leader_epoch > route.epoch;
+    const LeaderEpoch epoch =
+        context_.config.has.client_leader_epochs ? partition.leader_epoch : LeaderEpoch{};
+    verdict.progress |= epoch > route.epoch;
     // A broker that lags behind must not undo what another has told us.
-    if (partition.leader_epoch < route.epoch) continue;
+    if (epoch.valid() && epoch < route.epoch) continue;
     route.leader_id = partition.leader_id;
-    route.epoch = partition.leader_epoch;
+    route.epoch = epoch;
   }
 }
 
@@ -101,6 +103,7 @@ void MetadataCache::resolve_leaders(TopicRoutes& topic) const {
 
 bool MetadataCache::apply_hint(TopicRoutes& topic, std::int32_t index, LeaderIdAndEpoch leader,
                                const std::vector<NodeEndpoint>& endpoints) {
+  if (!context_.config.has.leader_hints) return false;
   if (!leader.leader_id.valid() || static_cast<std::size_t>(index) >= topic.partitions.size()) return false;
   PartitionRoute& route = topic.partitions[index];
   if (leader.leader_epoch <= route.epoch) return false;

@@ -63,7 +63,9 @@ void Assignment::follow_leader(AssignedPartition& partition) {
   if (route.leader == partition.leader && route.epoch == partition.leader_epoch) return;
   partition.leader = route.leader;
   partition.leader_epoch = route.epoch;
-  enter(partition, partition.position_epoch.valid() ? State::validating : State::fetching);
+  const bool can_validate =
+      client_.has().consumer_validates_position && partition.position_epoch.valid() && route.epoch.valid();
+  enter(partition, can_validate ? State::validating : State::fetching);
 }
 
 void Assignment::refused(AssignedPartition& partition) {

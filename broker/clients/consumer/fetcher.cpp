@@ -48,6 +48,7 @@ sim::Time Fetcher::send_requests() {
     } else {
       auto request = new_request();
       session.state.build(request->body);
+      if (!config_.has.fetch_sessions) request->body.session_epoch = FetchSessionClient::sessionless_epoch;
       session.in_flight = true;
       session.sent_at = client_.now();
       session.broker->send(std::move(request), *this);
@@ -152,7 +153,7 @@ bool Fetcher::close_sessions() {
   bool done = true;
   for (Session& session : sessions_) {
     if (session.broker == nullptr) continue;
-    if (!std::exchange(session.closed, true) && session.broker->can_send()) {
+    if (!std::exchange(session.closed, true) && config_.has.fetch_sessions && session.broker->can_send()) {
       auto request = new_request();
       session.state.build_close(request->body);
       session.broker->send(std::move(request), *this);

@@ -30,6 +30,9 @@ Accumulator::Accumulator(sim::Process& process, const ProducerConfig& config)
 
 void Accumulator::switch_sticky(TopicQueues& topic) {
   measure_loads(topic);
+  if (!config_.has.uniform_sticky_partitioner && topic.sticky != nullptr && loads_.size() > 1) {
+    std::erase_if(loads_, [&](const PartitionLoad& load) { return load.partition == topic.sticky->index; });
+  }
   const std::int32_t partition = loads_.empty()
                                      ? static_cast<std::int32_t>(random_.below(topic.partition_count))
                                      : draw_partition(loads_, random_);
@@ -40,7 +43,7 @@ void Accumulator::switch_sticky(TopicQueues& topic) {
 // As in Java, queue lengths count only once every partition has been used.
 void Accumulator::measure_loads(const TopicQueues& topic) {
   const bool adaptive =
-      config_.partitioner_adaptive_partitioning_enable &&
+      config_.partitioner_adaptive_partitioning_enable && config_.has.uniform_sticky_partitioner &&
       topic.queues.size() >= topic.routes.partitions.size() &&
       std::ranges::none_of(topic.queues, [](const auto& queue) { return queue == nullptr; });
   loads_.clear();

@@ -35,7 +35,7 @@ class Accumulator {
     for (;;) {
       PartitionQueue& queue = is_sticky ? sticky_queue(topic) : queue_of(topic, partition);
       if (queue.open == nullptr) [[unlikely]] {
-        if (is_sticky && topic.sticky_bytes >= batch_size_) {
+        if (is_sticky && topic.sticky_bytes >= (config_.has.uniform_sticky_partitioner ? batch_size_ : 1)) {
           switch_sticky(topic);
           continue;
         }

@@ -71,6 +71,8 @@ struct Sequences {
   ProducerStamp next{.base_sequence = 0};
   /// What follows the last acknowledged record.
   std::int32_t first_unacked = 0;
+  /// The offset of that record.
+  Offset last_acked_offset;
   /// Batches with a sequence and no outcome, in order.
   sim::SmallVector<ProducerBatch*, 5> in_flight;
   /// What follows the last batch that expired, while it is unknown whether the broker has that batch.

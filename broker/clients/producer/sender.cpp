@@ -44,7 +44,11 @@ void add_to(ProduceRequest& request, const ProducerBatch& batch) {
 }  // namespace
 
 Sender::Sender(ClusterClient& client, Accumulator& accumulator, const ProducerConfig& config)
-    : client_(client), accumulator_(accumulator), config_(config), id_fetcher_(client, sequencer_) {}
+    : client_(client),
+      accumulator_(accumulator),
+      config_(config),
+      sequencer_(config.has),
+      id_fetcher_(client, sequencer_) {}
 
 sim::Time Sender::run(bool hurry) {
   // As in Java, nothing expires while the producer has no id.
@@ -76,12 +80,31 @@ sim::Time Sender::await_identity() {
 }
 
 sim::Time Sender::expire_batches() {
+  if (!config_.has.delivery_timeout) [[unlikely]]
+    return config_.has.producer_timeouts ? expire_queued_batches() : sim::never;
   while (ProducerBatch* batch = accumulator_.oldest()) {
     const sim::Time deadline = batch->created + config_.delivery_timeout;
     if (deadline > client_.now()) return deadline;
     fail_unanswered(*batch, ErrorCode::request_timed_out);
   }
   return sim::never;
+}
+
+// Before delivery.timeout.ms, a batch expired only by waiting too long for its next attempt.
+sim::Time Sender::expire_queued_batches() {
+  sim::Time next = sim::never;
+  for (PartitionQueue* queue : accumulator_.waiting()) {
+    while (!queue->muted && !queue->batches.empty()) {
+      ProducerBatch& batch = *queue->batches.front();
+      const sim::Time ready = batch.retries > 0 ? batch.retry_at : batch.created + config_.linger;
+      if (const sim::Time deadline = ready + config_.request_timeout; deadline > client_.now()) {
+        next = std::min(next, deadline);
+        break;
+      }
+      fail_unanswered(batch, ErrorCode::request_timed_out);
+    }
+  }
+  return next;
 }
 
 void Sender::fail_unanswered(ProducerBatch& batch, ErrorCode error) {
@@ -98,7 +121,7 @@ void Sender::fail_unanswered(ProducerBatch& batch, ErrorCode error) {
 }
 
 bool Sender::backing_off(const ProducerBatch& batch, const PartitionRoute& route) const {
-  return batch.retry_at > client_.now() && route.epoch <= batch.tried_epoch;
+  return batch.retry_at > client_.now() && (route.epoch <= batch.tried_epoch || !config_.has.leader_hints);
 }
 
 sim::Time Sender::find_ready_brokers(bool hurry) {
@@ -185,7 +208,8 @@ void Sender::send_request(BrokerConnection& broker, Destination& destination) {
     batch->tried_epoch = route_of(*batch->queue).epoch;
     batch->in_request = true;
     batch->ends_request = batch == selected_.back();
-    batch->queue->muted = config_.max_in_flight_requests_per_connection == 1;
+    batch->queue->muted =
+        config_.max_in_flight_requests_per_connection == 1 && config_.has.one_batch_in_flight;
     destination.sent.push_back(batch);
   }
   broker.send(std::move(request), *this);
@@ -217,7 +241,7 @@ void Sender::handle_answer(ProducerBatch& batch, const ProduceResponse::Partitio
     handle_error(batch, answer, broker);
     return;
   }
-  if (batch.has_sequence()) Sequencer::acknowledged(batch);
+  if (batch.has_sequence()) Sequencer::acknowledged(batch, answer.base_offset);
   if (!batch.finished) accumulator_.finish(batch, {ErrorCode::none, answer.base_offset, broker});
   accumulator_.release(batch);
 }
@@ -237,7 +261,8 @@ void Sender::handle_error(ProducerBatch& batch, const ProduceResponse::Partition
     return;
   }
   const bool has_retries = batch.retries < config_.retries;
-  const bool has_time = client_.now() < batch.created + config_.delivery_timeout;
+  const bool has_time =
+      !config_.has.delivery_timeout || client_.now() < batch.created + config_.delivery_timeout;
   if (has_retries && has_time &&
       (batch.has_sequence() ? sequencer_.prepare_retry(batch, error, answer.log_start_offset)
                             : is_retriable(error))) {
@@ -246,8 +271,10 @@ void Sender::handle_error(ProducerBatch& batch, const ProduceResponse::Partition
     client_.process().emit(BatchRetried{batch.serial, {batch.topic_id, batch.queue->index}, error});
     return;
   }
+  const bool orphaned =
+      batch.has_sequence() && has_retries && is_retriable(error) && sequencer_.is_orphaned(batch);
   if (batch.has_sequence()) sequencer_.refused(batch, error, has_retries);
-  accumulator_.finish(batch, {error, {}, broker});
+  accumulator_.finish(batch, {orphaned ? ErrorCode::out_of_order_sequence_number : error, {}, broker});
   accumulator_.release(batch);
 }
 

@@ -35,6 +35,7 @@ class Sender final : private ReplyHandler {
 
   sim::Time await_identity();
   sim::Time expire_batches();
+  sim::Time expire_queued_batches();
   void fail_unanswered(ProducerBatch& batch, ErrorCode error);
   sim::Time find_ready_brokers(bool hurry);
   bool backing_off(const ProducerBatch& batch, const PartitionRoute& route) const;

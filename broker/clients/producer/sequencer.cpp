@@ -43,7 +43,9 @@ bool Sequencer::resolve_and_bump() {
     return true;
   });
   if (to_restart_.empty() || !has_identity()) return false;
-  if (epoch_.value == std::numeric_limits<std::int16_t>::max()) {
+  // Batches in flight keep the old id, and no partition goes on under the new one until they are done.
+  if (!bumps_epoch_) to_restart_.clear();
+  if (!bumps_epoch_ || epoch_.value == std::numeric_limits<std::int16_t>::max()) {
     id_ = {};
     return false;
   }
@@ -86,17 +88,19 @@ void Sequencer::stamp(ProducerBatch& batch) const {
   sequences.in_flight.push_back(&batch);
 }
 
-void Sequencer::acknowledged(ProducerBatch& batch) {
+void Sequencer::acknowledged(ProducerBatch& batch, Offset base_offset) {
   Sequences& sequences = batch.queue->sequences;
   // A batch that expired in its request may be answered after its partition has changed epoch.
   const bool same_epoch = batch.stamp.id == sequences.next.id && batch.stamp.epoch == sequences.next.epoch;
   if (same_epoch && follows(batch.next_sequence(), sequences.first_unacked)) {
     sequences.first_unacked = batch.next_sequence();
+    sequences.last_acked_offset = base_offset + (batch.records() - 1);
   }
   leave_flight(batch);
 }
 
 bool Sequencer::prepare_retry(ProducerBatch& batch, ErrorCode error, Offset log_start) {
+  if (!bumps_epoch_) return prepare_retry_in_same_epoch(batch, error, log_start);
   const Sequences& sequences = batch.queue->sequences;
   if (error == ErrorCode::unknown_producer_id) {
     if (log_start.valid() && !batch.restamped) request_restart(*batch.queue);
@@ -111,18 +115,51 @@ bool Sequencer::prepare_retry(ProducerBatch& batch, ErrorCode error, Offset log_
   return true;
 }
 
+bool Sequencer::prepare_retry_in_same_epoch(ProducerBatch& batch, ErrorCode error, Offset log_start) const {
+  if (is_orphaned(batch)) return false;
+  Sequences& sequences = batch.queue->sequences;
+  if (error == ErrorCode::out_of_order_sequence_number) {
+    return !sequences.unresolved && (batch.restamped || batch.stamp.base_sequence != sequences.first_unacked);
+  }
+  if (error != ErrorCode::unknown_producer_id) return is_retriable(error);
+  if (!log_start.valid() || batch.restamped) return true;
+  // Only if its records have been deleted does the broker have a reason to have forgotten it.
+  if (sequences.last_acked_offset >= log_start) return false;
+  restart(sequences);
+  return true;
+}
+
 void Sequencer::refused(ProducerBatch& batch, ErrorCode error, bool definite) {
   leave_flight(batch);
-  if (definite || error == ErrorCode::out_of_order_sequence_number ||
-      error == ErrorCode::unknown_producer_id) {
+  if (is_orphaned(batch)) return;
+  const bool gap =
+      error == ErrorCode::out_of_order_sequence_number || error == ErrorCode::unknown_producer_id;
+  if (gap || (definite && bumps_epoch_)) {
     request_restart(*batch.queue);
+  } else if (definite) {
+    close_gap(batch);
+  }
+}
+
+// The batches behind it move up to use its sequences.
+void Sequencer::close_gap(const ProducerBatch& refused) {
+  const auto move_up = [&](ProducerStamp& stamp) {
+    stamp.base_sequence =
+        (stamp.base_sequence - refused.records()) & std::numeric_limits<std::int32_t>::max();
+  };
+  Sequences& sequences = refused.queue->sequences;
+  move_up(sequences.next);
+  for (ProducerBatch* batch : sequences.in_flight) {
+    if (!follows(batch->stamp.base_sequence, refused.stamp.base_sequence)) continue;
+    move_up(batch->stamp);
+    batch->restamped = true;
   }
 }
 
 void Sequencer::expired(ProducerBatch& batch) {
   leave_flight(batch);
   // As in Java, a batch that expires on its first attempt leaves no doubt on record.
-  if (batch.retries == 0) return;
+  if (batch.retries == 0 || is_orphaned(batch)) return;
   std::optional<std::int32_t>& unresolved = batch.queue->sequences.unresolved;
   if (!unresolved || follows(batch.next_sequence(), *unresolved)) unresolved = batch.next_sequence();
   add_once(unresolved_, *batch.queue);

@@ -8,10 +8,13 @@
 namespace ksim {
 
 /// The idempotent producer's rules: which sequence a batch gets, what may be sent while others are in doubt,
-/// and when to start the sequences again under a new epoch (KIP-360). It neither waits nor sends.
+/// and when to start the sequences again: under a new epoch (KIP-360), or before that under a new id. It
+/// neither waits nor sends.
 class Sequencer {
  public:
-  /// False at first, and again once the epochs of an id are used up.
+  explicit Sequencer(const Switches& has) : bumps_epoch_(has.producer_epoch_bump) {}
+
+  /// False at first, and again once it has given up its id.
   bool has_identity() const { return id_.valid(); }
   ProducerId id() const { return id_; }
   ProducerEpoch epoch() const { return epoch_; }
@@ -25,9 +28,11 @@ class Sequencer {
   /// Gives a batch its sequence, unless it has one.
   void stamp(ProducerBatch& batch) const;
 
-  static void acknowledged(ProducerBatch& batch);
+  static void acknowledged(ProducerBatch& batch, Offset base_offset);
   /// Whether a batch that is refused with this error may be sent again.
   bool prepare_retry(ProducerBatch& batch, ErrorCode error, Offset log_start);
+  /// Its id has been given up, so that it can never be sent again.
+  bool is_orphaned(const ProducerBatch& batch) const { return !bumps_epoch_ && !is_current(batch.stamp); }
   /// It failed for good: by an error that is final (`definite`), or by running out of retries.
   void refused(ProducerBatch& batch, ErrorCode error, bool definite);
   void expired(ProducerBatch& batch);
@@ -39,7 +44,10 @@ class Sequencer {
   void request_restart(PartitionQueue& queue);
   void restart(Sequences& sequences) const;
   void restart_requested();
+  bool prepare_retry_in_same_epoch(ProducerBatch& batch, ErrorCode error, Offset log_start) const;
+  static void close_gap(const ProducerBatch& refused);
 
+  bool bumps_epoch_;
   ProducerId id_;
   ProducerEpoch epoch_;
   std::vector<PartitionQueue*> unresolved_;

@@ -45,6 +45,12 @@ std::optional<Run> History::search_stints(const Partition& partition, BatchView 
     cursor.stint = *id;
     return Run{*id, batch.base_offset(), batch.next_offset()};
   }
+  for (const auto& [crc, run] : partition.parts) {
+    if (crc == batch.stored_crc() && run.begin == batch.base_offset() &&
+        stints[run.stint].epoch() == batch.leader_epoch()) {
+      return run;
+    }
+  }
   return std::nullopt;
 }
 

@@ -53,6 +53,8 @@ struct Replica {
   std::optional<StintId> writing;
   /// It is in the controller's ISR or ELR.
   bool candidate = false;
+  /// As a follower, it has finished truncating in its present epoch.
+  bool reconciled = false;
   /// The follower that it, as leader, has asked the controller to add.
   BrokerId proposed;
   /// The leader epoch that it was in when its log start last moved.
@@ -135,6 +137,8 @@ struct Partition {
   std::vector<std::pair<sim::HostId, std::uint32_t>> bereaved;
   /// Stored checksums of batches that damage has made unrecognisable.
   std::vector<std::uint32_t> garbled;
+  /// The parts of batches that replicas of old releases have kept, by checksum.
+  std::vector<std::pair<std::uint32_t, Run>> parts;
 
   Replica* replica(BrokerId broker) {
     for (Replica& candidate : replicas) {

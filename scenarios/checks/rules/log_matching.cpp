@@ -19,9 +19,9 @@ const Replica* leader_of(Partition& partition, const Replica& follower) {
 // A record that one of the two lacks is a matter of completeness; here only rivals for an offset count.
 void report_rivals(History& history, Partition& partition, const Replica& follower, const Replica& leader,
                    const RecordSet& records) {
-  for (const Run& own : records - leader.log - leader.dropped.all()) {
-    RecordSet rivals = leader.log.between(own.begin, own.end);
-    rivals.add({own.stint, std::max(own.begin, leader.view.leo), own.end});
+  for (const Run& own : records - leader.log) {
+    RecordSet rivals = RecordSet(own).from(leader.view.leo) - leader.dropped.all();
+    rivals += leader.log.between(own.begin, own.end);
     if (rivals.empty()) continue;
     history.report(
         Check::log_matching, partition,
@@ -36,14 +36,14 @@ void report_rivals(History& history, Partition& partition, const Replica& follow
 }  // namespace
 
 void check_logs_match(History& history, Partition& partition, const Replica& follower) {
-  if (const Replica* leader = leader_of(partition, follower)) {
+  if (const Replica* leader = leader_of(partition, follower); leader != nullptr && follower.reconciled) {
     report_rivals(history, partition, follower, *leader, follower.log);
   }
 }
 
 void check_copy_matches(History& history, Partition& partition, const Replica& follower, Run run) {
   const Replica* leader = leader_of(partition, follower);
-  if (leader != nullptr && !leader->log.contains(run)) [[unlikely]] {
+  if (leader != nullptr && !leader->log.contains(run) && follower.reconciled) [[unlikely]] {
     report_rivals(history, partition, follower, *leader, run);
   }
 }

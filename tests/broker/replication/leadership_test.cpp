@@ -38,7 +38,7 @@ class Leader : public testing::Test {
     FollowerProgress& follower = *leadership.follower(id);
     follower.log_end = {Offset(offset)};
     follower.broker_epoch = registered;
-    follower.record_fetch(Offset(offset), Offset(leader_end), sim::Time(at));
+    follower.record_fetch(Offset(offset), Offset(leader_end), sim::Time(at), config.has);
     return follower;
   }
   std::optional<std::int64_t> high_watermark(std::int64_t leader_end, sim::Duration at, int min_isr = 1) {
@@ -48,7 +48,8 @@ class Leader : public testing::Test {
   }
 
   MetadataImage metadata;
-  Leadership leadership{b1, metadata, 30s};
+  BrokerConfig config;
+  Leadership leadership{b1, metadata, config};
 };
 
 TEST_F(Leader, TheHighWatermarkWaitsUntilEveryIsrMemberHasFetched) {
@@ -123,6 +124,83 @@ TEST_F(Leader, TheLowWatermarkCountsLiveFollowersOutsideTheIsr) {
   EXPECT_EQ(leadership.low_watermark(Offset(8)), Offset(2));
   register_broker(b3, registered, true);
   EXPECT_EQ(leadership.low_watermark(Offset(8)), Offset(6));
+}
+
+TEST_F(Leader, Before09ABurstEvictsAFollowerThatHasJustFetched) {
+  config.has.isr_by_time = false;
+  lead({b1, b2, b3});
+  fetch(b2, 10, 10, 1s);
+  EXPECT_THAT(leadership.out_of_sync(Offset(4010), sim::Time(1s)), IsEmpty());
+  // Nothing is known of broker 3's LEO, so only its silence can count against it.
+  EXPECT_THAT(leadership.out_of_sync(Offset(4011), sim::Time(1s)), ElementsAre(b2));
+  EXPECT_THAT(leadership.out_of_sync(Offset(10), sim::Time(31s)), ElementsAre(b3));
+}
+
+TEST_F(Leader, Before0102AFollowerMustReachTheVeryEnd) {
+  config.has.caught_up_at_previous_fetch = false;
+  lead({b1, b2});
+  for (int second = 1; second <= 40; ++second) fetch(b2, 10 + second - 1, 10 + second, second * 1s);
+  EXPECT_THAT(leadership.out_of_sync(Offset(50), sim::Time(40s)), ElementsAre(b2));
+  fetch(b2, 60, 60, 41s);
+  fetch(b3, 55, 55, 41s);
+  EXPECT_EQ(high_watermark(60, 41s), 60);
+}
+
+TEST_F(Leader, Before21SilenceEvictsAFollowerThatHasEverything) {
+  config.has.level_followers_stay = false;
+  lead({b1, b2});
+  fetch(b2, 10, 10, 0s);
+  EXPECT_TRUE(leadership.may_shrink(Offset(10)));
+  EXPECT_THAT(leadership.out_of_sync(Offset(10), sim::Time(31s)), ElementsAre(b2));
+}
+
+TEST_F(Leader, Before37TheHighWatermarkIgnoresTheMinimumWhichNothingCaps) {
+  config.has.strict_min_isr = config.has.min_isr_capped = false;
+  lead({b1});
+  EXPECT_EQ(high_watermark(20, 1s, 2), 20);
+  EXPECT_EQ(leadership.effective_min_isr(5), 5U);
+}
+
+TEST_F(Leader, EachConditionOfJoiningHasItsOwnSwitch) {
+  lead({b1});
+  config.has.isr_needs_epoch_start = false;
+  EXPECT_TRUE(leadership.may_join(fetch(b2, 5, 10, 1s), Offset(5)));
+  register_broker(b2, registered, true);
+  EXPECT_FALSE(leadership.may_join(fetch(b2, 5, 10, 1s), Offset(5)));
+  config.has.fenced_brokers_leave_isr = false;
+  EXPECT_TRUE(leadership.may_join(fetch(b2, 5, 10, 1s), Offset(5)));
+  config.coordinator = CoordinatorMode::zookeeper;
+  EXPECT_FALSE(leadership.may_join(fetch(b2, 5, 10, 1s), Offset(5)));
+  config.has.dead_followers_stay_out = false;
+  EXPECT_TRUE(leadership.may_join(fetch(b2, 5, 10, 1s), Offset(5)));
+}
+
+TEST_F(Leader, Before36TheHighWatermarkWaitsForAFencedOutsider) {
+  config.has.hw_ignores_ineligible = false;
+  lead({b1});
+  fetch(b2, 12, 12, 1s);
+  register_broker(b2, registered, true);
+  EXPECT_EQ(high_watermark(20, 2s), 12);
+}
+
+TEST_F(Leader, AnIsrWriteToZooKeeperHoldsTheHighWatermark) {
+  config.has.alter_partition = false;
+  lead({b1});
+  fetch(b2, 20, 20, 1s);
+  leadership.propose_expansion(b2);
+  EXPECT_EQ(high_watermark(20, 1s), std::nullopt);
+  leadership.withdraw_proposal();
+  EXPECT_EQ(high_watermark(20, 1s), 20);
+}
+
+TEST(Truncation, AnEpochBumpRestartsAFollowerOfTheSameLeaderByEra) {
+  Switches has;
+  EXPECT_TRUE(truncates_in_new_epoch(has, LeaderEpoch(3), LeaderEpoch(4)));
+  has.fetch_fencing = false;
+  EXPECT_FALSE(truncates_in_new_epoch(has, LeaderEpoch(3), LeaderEpoch(4)));
+  EXPECT_TRUE(truncates_in_new_epoch(has, LeaderEpoch(3), LeaderEpoch(5)));
+  has.truncates_after_missed_epoch = false;
+  EXPECT_FALSE(truncates_in_new_epoch(has, LeaderEpoch(3), LeaderEpoch(5)));
 }
 
 TEST(Truncation, FallsBackToAnEpochThatBothHave) {
