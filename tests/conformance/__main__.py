@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-from . import fidelity, generator, paths, self_test, suite
+from . import defaults, fidelity, generator, paths, self_test, speed, suite
 from .formats import check, samples
 from .referee import Outcome, Referee, Verdict, install
-from .scenario import HarnessError, find
+from .release import NEWEST
+from .scenario import HarnessError, NotComparableError, Scenario, find, load
 from .simulated import Ksim
 
 INTERRUPTED = 130
@@ -24,12 +25,16 @@ def parse_arguments() -> argparse.Namespace:
         description="Run scenarios on real Kafka and on ksim, and print their differences.",
     )
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="a file or a name (default: all)")
-    parser.add_argument("--kafka", default="4.4.0", metavar="RELEASE", help="default: %(default)s")
+    parser.add_argument("--variant", metavar="NAME", help="only this variant; '' is the scenario itself")
+    parser.add_argument("--kafka", metavar="RELEASE", help="instead of the scenario's own")
+    parser.add_argument("--coordinator", choices=("kraft", "zookeeper"), help="instead of the scenario's own")
+    parser.add_argument("--controllers", type=int, choices=(1, 3, 5), help="instead of the scenario's own")
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--record", action="store_true", help="keep what Kafka did, and update docs/fidelity.md"
     )
     source.add_argument("--recorded", action="store_true", help="use the recordings; needs no Java")
+    source.add_argument("--speed", action="store_true", help="only time ksim against the recordings")
     source.add_argument("--table", action="store_true", help="only update the table in docs/fidelity.md")
     source.add_argument("--bytes", action="store_true", help="only have Kafka verify and serve an export")
     source.add_argument("--write-samples", action="store_true", help="only have Kafka write tests/segments")
@@ -47,25 +52,40 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--jobs must be at least 1")
     if (arguments.bytes or arguments.write_samples) and (arguments.scenarios or arguments.generate):
         parser.error("--bytes and --write-samples take no scenario")
+    arguments.setup = {
+        key: value for key in ("kafka", "coordinator", "controllers") if (value := getattr(arguments, key))
+    }
+    if (arguments.setup or arguments.variant is not None) and not (arguments.scenarios or arguments.generate):
+        parser.error("--variant, --kafka, --coordinator and --controllers need a scenario")
     return arguments
 
 
-def verdicts(arguments: argparse.Namespace) -> Iterator[Verdict]:
+def named_scenarios(arguments: argparse.Namespace, referee: Referee) -> list[Scenario]:
+    files = [*map(find, arguments.scenarios), *map(generator.generate, arguments.generate)]
+    scenarios = [
+        scenario
+        for path in files
+        for scenario in load(path, referee.defaults_of, arguments.setup)
+        if arguments.variant in (None, scenario.variant)
+    ]
+    if files and not scenarios:
+        raise HarnessError(f"there is no variant {arguments.variant}")
+    return scenarios
+
+
+def verdicts(arguments: argparse.Namespace, ksim: Ksim) -> Iterator[Verdict]:
     if arguments.bytes:
-        yield from check.verdicts(Ksim(arguments.ksim.resolve()), install(arguments.kafka))
+        yield from check.verdicts(ksim, install(NEWEST))
         return
-    chosen = [*map(find, arguments.scenarios), *map(generator.generate, arguments.generate)]
-    referee = Referee(
-        Ksim(arguments.ksim.resolve()), arguments.kafka, not arguments.recorded, arguments.record
-    )
-    scenarios = suite.scenarios(chosen or suite.files(), referee.defaults)
+    referee = Referee(ksim, not arguments.recorded, arguments.record)
+    named = named_scenarios(arguments, referee)
     pool = ThreadPoolExecutor(arguments.jobs)
-    for done in as_completed([pool.submit(referee.judge, scenario) for scenario in scenarios]):
+    for done in as_completed([pool.submit(referee.judge, it) for it in named or suite.everything()]):
         yield done.result()
     if arguments.record:
         fidelity.update_page()
-    if not chosen:
-        yield referee.judge_defaults()
+    if not named:
+        yield from map(referee.judge_defaults, defaults.releases())
         yield test_harness()
 
 
@@ -87,15 +107,22 @@ def main() -> int:
         fidelity.update_page()
         return 0
     if arguments.write_samples:
-        samples.write(install(arguments.kafka))
+        samples.write(install(NEWEST))
+        return 0
+    ksim = Ksim(arguments.ksim.resolve())
+    if arguments.speed:
+        named = named_scenarios(arguments, Referee(ksim, live=False, record=False))
+        for line in speed.report(ksim, named or list(filter(suite.is_recorded, suite.everything()))):
+            print(line, flush=True)
         return 0
     counts: Counter[Outcome] = Counter()
-    for verdict in verdicts(arguments):
+    for verdict in verdicts(arguments, ksim):
         print(verdict, flush=True)
         counts[verdict.outcome] += 1
     passed, failed = counts[Outcome.AGREES], counts[Outcome.DIFFERS] + counts[Outcome.BROKEN]
-    if skipped := counts[Outcome.NOT_COMPARABLE]:
-        print(f"{skipped} not comparable")
+    skipped = counts[Outcome.NOT_COMPARABLE] + counts[Outcome.NOT_COMPARED]
+    if skipped:
+        print(f"{counts[Outcome.NOT_COMPARABLE]} not comparable, {counts[Outcome.NOT_COMPARED]} not compared")
     print(f"{passed} passed, {failed} failed")
     # A scenario that was asked for by name and could not be compared is no success.
     return int(failed > 0 or (skipped > 0 and bool(arguments.scenarios)))
@@ -104,7 +131,7 @@ def main() -> int:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except HarnessError as error:
+    except (HarnessError, NotComparableError) as error:
         print(f"conformance: {error}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:

@@ -6,29 +6,42 @@ from typing import Any
 
 from .observation import Observation
 from .scenario import Document
-from .timing import SLACK_MS, Timers
-from .transitions import Transition, has_race, sequences
+from .timing import SLACK_MS, timers_of
+from .transitions import Transition, has_race, sequences, succession
 
-SEEDS = range(1, 4)
-RACE_SEEDS = range(1, 1001)
+SEEDS_THAT_MUST_AGREE = 5
+SEEDS = range(1, 1001)
+SEEDS_PER_SUCCESSION = 100
 
 
 def judge(kafka: Observation, simulate: Callable[[int], Observation], settings: Document) -> list[str]:
-    """ksim must agree on every seed. Where Kafka has a race, Kafka's run must be one of ksim's in full."""
-    if not has_race(kafka.timeline):
-        for seed in SEEDS:
-            if found := differences(kafka, simulate(seed), settings):
-                return [f"with seed {seed}:", *found]
-        return []
-    attempts = []
-    for seed in RACE_SEEDS:
-        found = differences(kafka, simulate(seed), settings)
-        if not found:
+    """ksim must agree on its first few seeds that elect Kafka's controllers.
+
+    Where Kafka has a race, Kafka's run must be one of ksim's in full.
+    """
+    controllers, race = succession(kafka.timeline), has_race(kafka.timeline)
+    agreed = 0
+    attempts: list[tuple[int, int, list[str]]] = []
+    for seed in SEEDS:
+        ksim = simulate(seed)
+        if succession(ksim.timeline) != controllers:
+            if seed >= SEEDS_PER_SUCCESSION * (agreed + len(attempts) + 1):
+                return [
+                    f"Kafka's controllers were {controllers}, which ksim's seldom or never are",
+                    f"with seed {seed}: {succession(ksim.timeline)}",
+                ]
+            continue
+        found = differences(kafka, ksim, settings)
+        agreed += not found
+        if agreed == (1 if race else SEEDS_THAT_MUST_AGREE):
             return []
-        attempts.append((len(found), seed, found))
+        if found and not race:
+            return [f"with seed {seed}:", *found]
+        if found:
+            attempts.append((len(found), seed, found))
     _, seed, found = min(attempts)
     return [
-        f"there is a race, and none of {len(RACE_SEEDS)} seeds repeats Kafka's run; {seed} is nearest:",
+        f"there is a race, and none of {len(SEEDS)} seeds repeats Kafka's run; {seed} is nearest:",
         *found,
     ]
 
@@ -51,7 +64,7 @@ def differences(kafka: Observation, ksim: Observation, settings: Document) -> li
     ]
     if out_of_order:
         return found + out_of_order
-    timers = Timers(kafka.timeline, settings)
+    timers = timers_of(kafka.timeline, settings)
     for subject in theirs:
         for real, simulated in zip(_parts(theirs[subject]), _parts(ours[subject]), strict=True):
             if timer := timers.behind(real):

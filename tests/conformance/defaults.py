@@ -4,21 +4,29 @@ import json
 from pathlib import Path
 
 from . import paths
+from .release import NEWEST, Release
 from .scenario import Document, HarnessError
 
 
-def path_of(release: str) -> Path:
-    return paths.RECORDINGS / release / "defaults.json"
+def path_of(release: Release) -> Path:
+    return paths.RECORDINGS / str(release) / "defaults.json"
 
 
-def recorded(release: str) -> Document:
+def recorded(release: Release) -> Document:
     """Scope -> setting -> default, as Kafka prints it."""
     if not path_of(release).exists():
-        raise HarnessError(
-            f"nothing is recorded for Kafka {release}; run ./dev conformance --record --kafka {release}"
-        )
+        raise HarnessError(f"the defaults of Kafka {release} are missing; record a scenario on it")
     defaults: Document = json.loads(path_of(release).read_text())["defaults"]
     return defaults
+
+
+def nearest(release: Release) -> Document:
+    """Enough to read a scenario of a release that has no recordings."""
+    return recorded(release if path_of(release).exists() else NEWEST)
+
+
+def releases() -> list[Release]:
+    return sorted(it for folder in paths.RECORDINGS.iterdir() if (it := Release.parse(folder.name)))
 
 
 def differences(kafka: Document, modelled: list[Document]) -> list[str]:

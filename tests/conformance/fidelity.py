@@ -1,27 +1,33 @@
 """The generated table in docs/fidelity.md."""
 
 import re
+from collections import defaultdict
 
-from . import defaults, paths, suite
-from .observation import Recording, write_text
-from .real.limits import all_steps
+from . import paths, suite
+from .observation import Observation, Recording, write_text
+from .release import Release
 from .scenario import Scenario
-from .transitions import PASSIVE_VERBS, has_race, sequences
+from .transitions import has_race, sequences
 
 TABLE = re.compile(r"(?<=<!-- begin generated table -->\n).*(?=<!-- end generated table -->)", re.DOTALL)
 HEADER = """\
-| Scenario | Kafka | Faults | Transitions | Acked | Lost | Seeds that must agree | Kafka's wall time |
-|---|---|---|--:|--:|--:|---|--:|
+| Kafka | Coordinator | Runs | Transitions | Acked | Lost | Scenarios (\\* has a race) |
+|---|---|--:|--:|--:|--:|---|
 """
+COORDINATORS = {"kraft": "KRaft", "zookeeper": "ZooKeeper"}
+
+Run = tuple[Scenario, Observation]
 
 
 def current_page() -> str:
-    rows = [
-        _row(scenario, Recording.read(path))
-        for release in sorted(folder.name for folder in paths.RECORDINGS.iterdir())
-        for scenario in suite.scenarios(suite.files(), defaults.recorded(release))
-        if (path := Recording.path(scenario, release)).exists()
-    ]
+    groups: dict[tuple[Release, str], list[Run]] = defaultdict(list)
+    for scenario in filter(suite.is_recorded, suite.everything()):
+        path = Recording.path(scenario)
+        if path.exists() and (recording := Recording.read(path)).fingerprint == scenario.fingerprint:
+            coordinator = f"{COORDINATORS[scenario.coordinator]} × {len(scenario.controllers)}"
+            groups[scenario.release, coordinator].append((scenario, recording.observation))
+    newest_first = sorted(sorted(groups), key=lambda group: group[0], reverse=True)
+    rows = [_row(*group, groups[group]) for group in newest_first]
     return TABLE.sub(lambda _: HEADER + "".join(rows), paths.FIDELITY_PAGE.read_text())
 
 
@@ -29,24 +35,21 @@ def update_page() -> None:
     write_text(paths.FIDELITY_PAGE, current_page())
 
 
-def _row(scenario: Scenario, recording: Recording) -> str:
-    seen = recording.observation
-    faults = {step.verb for step in all_steps(scenario.steps)} - {
-        *PASSIVE_VERBS,
-        "produce",
-        "start",
-        "resume",
-        "heal",
-        "release",
-    }
+def _row(release: Release, coordinator: str, runs: list[Run]) -> str:
+    names = sorted(
+        scenario.name + ("\\*" if has_race(seen.timeline) else "")
+        for scenario, seen in runs
+        if scenario.path.parent != paths.GENERATED
+    )
+    if races := [has_race(seen.timeline) for it, seen in runs if it.path.parent == paths.GENERATED]:
+        names.append(f"{len(races)} random schedules ({sum(races)}\\*)")
     cells = [
-        f"`{scenario.title}`",
-        recording.kafka,
-        ", ".join(sorted(faults)) or "none",
-        sum(map(len, sequences(seen.timeline).values())),
-        seen.ledger["acked"],
-        seen.ledger["lost"],
-        "one (a race)" if has_race(seen.timeline) else "all",
-        f"{seen.wall_s:.0f} s",
+        release,
+        coordinator,
+        len(runs),
+        sum(len(changes) for _, seen in runs for changes in sequences(seen.timeline).values()),
+        sum(seen.ledger["acked"] for _, seen in runs),
+        sum(seen.ledger["lost"] for _, seen in runs),
+        ", ".join(names),
     ]
     return f"| {' | '.join(map(str, cells))} |\n"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,9 @@ from .scenario import Document, Scenario
 class Observation:
     # In order, each with `at_ms` since the first step began, and one of:
     #   step: the verb of a top-level step that began, or "settle"
-    #   controller: "activated"
-    #   broker, change: booted, registered, unfenced, shutting-down or fenced
-    #   partition, leader, leader_epoch, isr, elr
+    #   controller: "activated", or "booted" for a voter or ZooKeeper server; host; with KRaft, epoch
+    #   broker, change: booted, registered, unfenced, shutting-down or fenced; with ZooKeeper, joined or left
+    #   partition, leader, leader_epoch, isr, elr; once reassigned, ar
     timeline: list[Document]
     ledger: Document
     consumers: dict[str, Document]
@@ -27,6 +28,16 @@ class Observation:
     wall_s: float
 
 
+def partition_entry(name: str, state: Document, first_replicas: list[int]) -> Document:
+    return {
+        "partition": name,
+        "leader": None if state["leader"] in (None, -1) else state["leader"],
+        "leader_epoch": state["leader_epoch"],
+        "isr": sorted(state["isr"]),
+        "elr": sorted(state["elr"]),
+    } | ({} if state["ar"] == first_replicas else {"ar": state["ar"]})
+
+
 @dataclass
 class Recording:
     kafka: str
@@ -35,8 +46,8 @@ class Recording:
     observation: Observation
 
     @staticmethod
-    def path(scenario: Scenario, release: str) -> Path:
-        return paths.RECORDINGS / release / f"{scenario.title}.json"
+    def path(scenario: Scenario) -> Path:
+        return paths.RECORDINGS / str(scenario.release) / f"{scenario.title}.json"
 
     @staticmethod
     def read(path: Path) -> "Recording":
@@ -58,7 +69,7 @@ def write_json(path: Path, document: Document) -> None:
 
 def write_text(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
     draft.write_text(text)
     draft.replace(path)
 

@@ -4,11 +4,12 @@ import functools
 from dataclasses import dataclass, field
 from enum import Enum
 
-from . import comparison, defaults
+from . import comparison, defaults, suite
 from .observation import Observation, Recording, write_json
 from .real.installation import SOURCES, Installation
 from .real.limits import require_comparable
 from .real.sandbox import run_on_kafka
+from .release import Release
 from .scenario import Document, HarnessError, NotComparableError, Scenario, load
 from .simulated import Ksim
 
@@ -17,6 +18,7 @@ class Outcome(Enum):
     AGREES = "agrees"
     DIFFERS = "DIFFERS"
     NOT_COMPARABLE = "not comparable"
+    NOT_COMPARED = "not compared"
     BROKEN = "BROKEN"
 
 
@@ -29,62 +31,96 @@ class Verdict:
 
     def __str__(self) -> str:
         return "\n    ".join(
-            [f"{self.outcome.value:<15}{self.title:<40}{self.remark}".rstrip(), *self.details]
+            [f"{self.outcome.value:<15}{self.title:<56}{self.remark}".rstrip(), *self.details]
         )
 
 
 class Referee:
-    def __init__(self, ksim: Ksim, release: str, live: bool, record: bool) -> None:
+    def __init__(self, ksim: Ksim, live: bool, record: bool) -> None:
         self._ksim = ksim
-        self._release = release
+        self._live = live
         self._record = record
-        self._kafka = install(release) if live else None
-        self.defaults = self._kafka.defaults() if self._kafka else defaults.recorded(release)
-        if record:
-            recording = {"kafka": release, "command": self._command(), "defaults": self.defaults}
-            write_json(defaults.path_of(release), recording)
 
-    def judge_defaults(self) -> Verdict:
-        modelled = self._ksim.settings()
-        found = defaults.differences(self.defaults, modelled)
+    def defaults_of(self, release: Release) -> Document:
+        is_new = self._live and not defaults.path_of(release).exists()
+        return _live_defaults(release) if is_new else defaults.nearest(release)
+
+    def judge_defaults(self, release: Release) -> Verdict:
+        title = f"defaults of {release}"
+        try:
+            modelled = self._ksim.settings(release)
+            kafka = _live_defaults(release) if self._live else defaults.recorded(release)
+        except HarnessError as error:
+            return Verdict(title, Outcome.BROKEN, details=str(error).splitlines())
+        found = defaults.differences(kafka, modelled)
         return Verdict(
-            "defaults", Outcome.DIFFERS if found else Outcome.AGREES, f"{len(modelled)} settings", found
+            title, Outcome.DIFFERS if found else Outcome.AGREES, f"{len(modelled)} settings", found
         )
 
     def judge(self, scenario: Scenario) -> Verdict:
         try:
-            require_comparable(scenario, self._release)
-            kafka = self._ask_kafka(scenario)
-            settings: Document = self.defaults["broker"] | scenario.section("cluster").get("config", {})
+            require_comparable(scenario)
+            if not (self._live or suite.is_mandatory(scenario)):
+                return Verdict(scenario.title, Outcome.NOT_COMPARED, "it has no recording")
+            kafka = self._run(scenario) if self._live else recorded_observation(scenario)
+            settings = self.defaults_of(scenario.release)["broker"] | scenario.section("cluster").get(
+                "config", {}
+            )
             if found := comparison.judge(kafka, functools.partial(self._ksim.observe, scenario), settings):
                 return Verdict(scenario.title, Outcome.DIFFERS, details=found)
-            wall_s = self._ksim.wall_s(scenario)
         except NotComparableError as reason:
+            if not self._live and suite.is_mandatory(scenario):
+                return Verdict(scenario.title, Outcome.BROKEN, f"it must be compared, but {reason}")
             return Verdict(scenario.title, Outcome.NOT_COMPARABLE, str(reason))
         except HarnessError as error:
             return Verdict(scenario.title, Outcome.BROKEN, details=str(error).splitlines())
-        speed = f"Kafka {kafka.wall_s:5.0f} s, ksim {wall_s * 1000:5.0f} ms, {kafka.wall_s / wall_s:6.0f}x"
-        return Verdict(scenario.title, Outcome.AGREES, speed)
+        return Verdict(scenario.title, Outcome.AGREES, f"Kafka {scenario.release}, {scenario.coordinator}")
 
-    def _ask_kafka(self, scenario: Scenario) -> Observation:
-        path, command = Recording.path(scenario, self._release), self._command(scenario.path.stem)
-        if self._kafka:
-            observation = run_on_kafka(scenario, self._kafka)
-            if self._record:
-                Recording(self._release, command, scenario.fingerprint, observation).write(path)
-            return observation
-        if not path.exists():
-            raise HarnessError(f"it has no recording; run {command}")
-        recording = Recording.read(path)
-        if recording.fingerprint != scenario.fingerprint:
-            raise HarnessError(f"its steps or settings have changed since it was recorded; run {command}")
-        return recording.observation
-
-    def _command(self, *scenario: str) -> str:
-        return " ".join(["./dev conformance --record --kafka", self._release, *scenario])
+    def _run(self, scenario: Scenario) -> Observation:
+        release = scenario.release
+        observation = run_on_kafka(scenario, install(release))
+        if self._record:
+            recording = Recording(str(release), _command(scenario), scenario.fingerprint, observation)
+            recording.write(Recording.path(scenario))
+            write_json(
+                defaults.path_of(release), {"kafka": str(release), "defaults": _live_defaults(release)}
+            )
+        return observation
 
 
-def install(release: str) -> Installation:
+def recorded_observation(scenario: Scenario) -> Observation:
+    path = Recording.path(scenario)
+    if not path.exists():
+        raise HarnessError(
+            f"{scenario.title} has no recording on {scenario.release}; run {_command(scenario)}"
+        )
+    recording = Recording.read(path)
+    if recording.fingerprint != scenario.fingerprint:
+        raise HarnessError(
+            f"{scenario.title} has other steps or settings than its recording; run {_command(scenario)}"
+        )
+    return recording.observation
+
+
+def _command(scenario: Scenario) -> str:
+    setup = [f"--{key} {value}" for key, value in scenario.setup.items()]
+    variant = [f"--variant {scenario.variant}"] if scenario.variant else []
+    return " ".join(["./dev conformance --record", *setup, *variant, scenario.path.stem])
+
+
+@functools.cache
+def _live_defaults(release: Release) -> Document:
+    return install(release).defaults()
+
+
+def install(release: Release) -> Installation:
     kafka = Installation(release)
-    kafka.install(lambda: run_on_kafka(load(SOURCES / "warm-up.yaml", {})[0], kafka))
+    coordinators = ["kraft", "zookeeper"] if release.has_zookeeper else ["kraft"]
+
+    def exercise() -> None:
+        for coordinator in coordinators:
+            setup = {"kafka": str(release), "coordinator": coordinator}
+            run_on_kafka(load(SOURCES / "warm-up.yaml", defaults.nearest, setup)[0], kafka)
+
+    kafka.install(exercise)
     return kafka

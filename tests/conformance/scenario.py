@@ -4,18 +4,21 @@ import copy
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from . import paths
+from .release import NEWEST, Release
 
 Document = dict[str, Any]
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 NOT_BEHAVIOUR = ("name", "about", "seed", "expect", "variants")
+NARRATION = {"say", "ask"}
 
 
 class HarnessError(Exception):
@@ -54,10 +57,33 @@ class Scenario:
     path: Path
     variant: str
     document: Document
+    setup: Document = field(default_factory=dict)  # `kafka`, `coordinator` or `controllers`, over the file's
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.stem}.{self.variant}" if self.variant else self.path.stem
 
     @property
     def title(self) -> str:
-        return f"{self.path.stem}.{self.variant}" if self.variant else self.path.stem
+        """Such as zombie-leader.acks-all+3.9+zookeeper."""
+        return "+".join([self.name, *map(str, self.setup.values())])
+
+    @property
+    def release(self) -> Release:
+        if (release := Release.parse(self.document.get("kafka", NEWEST))) is None:
+            raise NotComparableError(f"the harness cannot run Kafka {self.document['kafka']}")
+        return release
+
+    @property
+    def coordinator(self) -> str:
+        return str(
+            self.section("cluster").get("coordinator", "kraft" if self.release.has_kraft else "zookeeper")
+        )
+
+    @property
+    def controllers(self) -> list[str]:
+        """The hosts of the voters or ZooKeeper servers."""
+        return [f"controller-{number + 1}" for number in range(self.section("cluster").get("controllers", 1))]
 
     @property
     def steps(self) -> list[Step]:
@@ -80,6 +106,10 @@ class Scenario:
         return self.document.get(name) or {}
 
 
+def broker_host(broker: int | str) -> str:
+    return f"broker-{broker}"
+
+
 def seconds(duration: str) -> float:
     if not re.fullmatch(r"([\d.]+(ns|us|ms|s|m|h|d))+", str(duration)):
         raise HarnessError(f"not a duration: {duration}")
@@ -95,8 +125,10 @@ def find(name: str) -> Path:
     raise HarnessError(f"{name}: no such file or scenario")
 
 
-def load(path: Path, defaults: Document) -> list[Scenario]:
-    """The scenario itself, then its variants. `defaults` says which settings belong to whom."""
+def load(
+    path: Path, defaults_of: Callable[[Release], Document], setup: Document | None = None
+) -> list[Scenario]:
+    """The scenario itself, then its variants. A release's defaults say which settings belong to whom."""
     try:
         document = yaml.load(path.read_text(), yaml.CSafeLoader)
     except yaml.YAMLError as error:
@@ -104,24 +136,36 @@ def load(path: Path, defaults: Document) -> list[Scenario]:
     if not isinstance(document, dict) or not {"topics", "steps"} <= document.keys():
         raise HarnessError(f"{path}: a scenario needs `topics` and `steps`")
     variants = {"": {}, **(document.get("variants") or {})}
-    return [Scenario(path, name, _resolve(document, variant, defaults)) for name, variant in variants.items()]
+    return [
+        _resolve(Scenario(path, name, document), it, defaults_of, setup or {})
+        for name, it in variants.items()
+    ]
 
 
-def _resolve(original: Document, variant: Document, defaults: Document) -> Document:
-    document = copy.deepcopy(original)
+def _resolve(
+    raw: Scenario, variant: Document, defaults_of: Callable[[Release], Document], setup: Document
+) -> Scenario:
+    document = copy.deepcopy(raw.document)
     document["expect"] = variant.get("expect", document.get("expect"))
-    for key, value in (variant.get("set") or {}).items():
-        _override(document, key, value, defaults)
+    settings = {}
+    for key, value in ((variant.get("set") or {}) | setup).items():
+        if key in (document.get("params") or {}):
+            document["params"][key] = value
+        elif key == "kafka":
+            document[key] = value
+        elif key in ("coordinator", "controllers"):
+            document.setdefault("cluster", {})[key] = value
+        else:
+            settings[key] = value
     params = document.pop("params", None) or {}
-    resolved: Document = _expand(document, params)
-    return resolved
+    release = Release.parse(_expand(document.get("kafka"), params)) or NEWEST
+    for key, value in settings.items():
+        _override(document, key, value, defaults_of(release))
+    return Scenario(raw.path, raw.variant, _expand(document, params), setup)
 
 
 def _override(document: Document, qualified_key: str, value: Any, defaults: Document) -> None:
     only, _, key = qualified_key.rpartition(":")
-    if key in (document.get("params") or {}):
-        document["params"][key] = value
-        return
     owners = [
         (name, scope, entity)
         for scope in ("topic", "producer", "consumer")
@@ -142,7 +186,11 @@ def _expand(value: Any, params: Document) -> Any:
     if isinstance(value, dict):
         return {key: _expand(item, params) for key, item in value.items()}
     if isinstance(value, list):
-        return [_expand(item, params) for item in value if not (isinstance(item, dict) and "say" in item)]
+        return [
+            _expand(item, params)
+            for item in value
+            if not (isinstance(item, dict) and NARRATION & item.keys())
+        ]
     if isinstance(value, str) and value.startswith("$"):
         return params.get(value[1:], value)
     return value

@@ -15,6 +15,8 @@ BATCH_HEADER = struct.Struct(">qiib4xh34xi")
 UNCOUNTED_BYTES = 12  # a batch's length leaves out the base offset and itself
 CODEC_MASK = 7
 GZIP = 1
+MAGIC_POSITION = 16
+NO_EPOCH = -1
 
 
 @dataclass(frozen=True)
@@ -71,30 +73,48 @@ def _describe(run: list[Record]) -> str:
 def _read_segment(path: Path) -> Iterator[Record]:
     data = path.read_bytes()
     position = 0
-    while position + BATCH_HEADER.size <= len(data):
-        base_offset, length, epoch, magic, attributes, count = BATCH_HEADER.unpack_from(data, position)
-        end = position + UNCOUNTED_BYTES + length
+    while position + UNCOUNTED_BYTES <= len(data):
+        end = position + UNCOUNTED_BYTES + int.from_bytes(data[position + 8 : position + UNCOUNTED_BYTES])
         if end > len(data):
             return  # a torn tail, on a broker that has not recovered yet
-        if magic != 2 or attributes & CODEC_MASK > GZIP:
-            raise HarnessError(f"{path}: the batch at byte {position} is not plain or gzipped v2")
-        body = data[position + BATCH_HEADER.size : end]
-        stream = io.BytesIO(gzip.decompress(body) if attributes & CODEC_MASK else body)
-        for _ in range(count):
-            yield _read_record(io.BytesIO(stream.read(_varint(stream))), base_offset, epoch)
+        try:
+            yield from (_read_batch if data[position + MAGIC_POSITION] == 2 else _read_message)(
+                data[position:end]
+            )
+        except ValueError as error:
+            raise HarnessError(f"{path}, byte {position}: {error}") from error
         position = end
+
+
+def _read_batch(batch: bytes) -> Iterator[Record]:
+    base_offset, _, epoch, _, attributes, count = BATCH_HEADER.unpack_from(batch)
+    if attributes & CODEC_MASK > GZIP:
+        raise ValueError("the batch is neither plain nor gzipped")
+    body = batch[BATCH_HEADER.size :]
+    stream = io.BytesIO(gzip.decompress(body) if attributes & CODEC_MASK else body)
+    for _ in range(count):
+        yield _read_record(io.BytesIO(stream.read(_varint(stream))), base_offset, epoch)
+
+
+def _read_message(message: bytes) -> Iterator[Record]:
+    """The format before 0.11."""
+    offset, magic, attributes = struct.unpack_from(">q8xbb", message)
+    if magic != 1 or attributes & CODEC_MASK:
+        raise ValueError("the message is neither a v2 batch nor a plain v1 message")
+    stream = io.BytesIO(message[MAGIC_POSITION + 10 :])  # past the magic, the attributes and the timestamp
+    key, value = (_text(stream, int.from_bytes(stream.read(4), signed=True)) for _ in range(2))
+    yield Record(offset, NO_EPOCH, key, value)
 
 
 def _read_record(stream: io.BytesIO, base_offset: int, epoch: int) -> Record:
     stream.read(1)  # attributes
     _varint(stream)  # timestamp
     offset = base_offset + _varint(stream)
-    key = _text(stream)
-    return Record(offset, epoch, key, _text(stream))
+    key = _text(stream, _varint(stream))
+    return Record(offset, epoch, key, _text(stream, _varint(stream)))
 
 
-def _text(stream: io.BytesIO) -> str | None:
-    size = _varint(stream)
+def _text(stream: io.BytesIO, size: int) -> str | None:
     return None if size < 0 else stream.read(size).decode(errors="backslashreplace")
 
 

@@ -4,28 +4,30 @@ import copy
 import tempfile
 import unittest
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from . import comparison, defaults, fidelity, generator, paths, suite
 from .observation import Observation, Recording
 from .real.ledger import Send, producer_ledger
 from .real.limits import require_comparable
+from .referee import Outcome, Referee
+from .release import NEWEST, Release
 from .scenario import Document, NotComparableError, Scenario, load
 from .segments import Record, summarise
+from .simulated import Ksim
 from .transitions import has_race
-
-RELEASE = "4.4.0"
 
 
 def recorded(title: str) -> Observation:
-    return Recording.read(paths.RECORDINGS / RELEASE / f"{title}.json").observation
+    return Recording.read(paths.RECORDINGS / str(NEWEST) / f"{title}.json").observation
 
 
 def scenarios_in(text: str) -> list[Scenario]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "example.yaml")
         path.write_text("topics: {orders: {replicas: [[1, 2]]}}\nproducers: {shop: {topic: orders}}\n" + text)
-        return load(path, defaults.recorded(RELEASE))
+        return load(path, defaults.nearest)
 
 
 def entry(observation: Observation, **fields: object) -> Document:
@@ -43,7 +45,7 @@ class ComparisonTest(unittest.TestCase):
         kafka = recorded(title)
         altered = copy.deepcopy(kafka)
         alter(altered)
-        return "\n".join(comparison.differences(kafka, altered, defaults.recorded(RELEASE)["broker"]))
+        return "\n".join(comparison.differences(kafka, altered, defaults.recorded(NEWEST)["broker"]))
 
     def test_notices_each_kind_of_difference(self) -> None:
         alterations: dict[str, Callable[[Observation], object]] = {
@@ -90,7 +92,7 @@ class ComparisonTest(unittest.TestCase):
         ]
         self.assertEqual(
             ["producer acks: Kafka 'all', ksim '5'", "producer lingo: Kafka has no such setting"],
-            defaults.differences(defaults.recorded(RELEASE), modelled),
+            defaults.differences(defaults.recorded(NEWEST), modelled),
         )
 
 
@@ -108,12 +110,41 @@ class ScenarioTest(unittest.TestCase):
             "steps: [disk: {node: 1, stalled: true}]",
             "steps: [power-loss: 1]",
             "steps: [power-loss: {node: 1, keep: none}]",
-            "steps: [repeat: {times: 2, steps: [hold: {name: h, partition: orders-0}]}]",
+            "steps: [repeat: {times: 2, do: [hold: {name: h, partition: orders-0}]}]",
             "steps: [check: {partition: orders-0, view: 1, leader: 1}]",
-            "steps: []\nvariants: {old: {set: {kafka: '2.8'}}}",
+            "steps: []\nvariants: {old: {set: {kafka: '0.8.2'}}}",
+            "steps: []\nvariants: {flipped: {set: {leader-epochs: false}}}",
+            "steps: []\ncluster: {coordinator: zookeeper}",
+            "steps: []\ncluster: {brokers: [{id: 1, kafka: '3.9'}, {id: 2}]}",
         ):
             with self.assertRaises(NotComparableError, msg=text):
-                require_comparable(scenarios_in(text)[-1], RELEASE)
+                require_comparable(scenarios_in(text)[-1])
+
+    def test_a_variant_chooses_what_runs(self) -> None:
+        variants = (
+            "{a: {set: {kafka: '0.11'}}, b: {set: {kafka: 3.9.1, coordinator: zookeeper, controllers: 3}}}"
+        )
+        self.assertEqual(
+            [("4.4.0", "kraft", 1), ("0.11.0.3", "zookeeper", 1), ("3.9.1", "zookeeper", 3)],
+            [
+                (str(it.release), it.coordinator, len(it.controllers))
+                for it in scenarios_in(f"steps: []\nvariants: {variants}")
+            ],
+        )
+        self.assertIsNone(Release.parse("3.9.7"))
+
+    def test_only_an_unrecorded_incident_may_go_without_a_comparison(self) -> None:
+        referee = Referee(Ksim(paths.DEFAULT_KSIM), live=False, record=False)
+        for path, text, outcome in (
+            (paths.CATALOG / "new.yaml", "steps: []", Outcome.NOT_COMPARED),
+            (paths.CATALOG / "new.yaml", "steps: [skew: 1]", Outcome.NOT_COMPARABLE),
+            (paths.CATALOG / "replicate.yaml", "steps: []\nvariants: {new: {}}", Outcome.BROKEN),
+            (paths.CATALOG / "keys.yaml", "steps: []", Outcome.BROKEN),  # stale
+            (paths.CATALOG / "keys.yaml", "steps: [skew: 1]", Outcome.BROKEN),
+            (paths.CATALOG / "keys.yaml", "steps: []\nkafka: '3.8'", Outcome.BROKEN),
+            (paths.HAND_WRITTEN / "new.yaml", "steps: []", Outcome.BROKEN),
+        ):
+            self.assertEqual(outcome, referee.judge(replace(scenarios_in(text)[-1], path=path)).outcome, text)
 
 
 class LedgerTest(unittest.TestCase):
@@ -172,8 +203,8 @@ class FilesTest(unittest.TestCase):
             )
 
     def test_every_recording_belongs_to_a_scenario(self) -> None:
-        titles = {scenario.title for scenario in suite.scenarios(suite.files(), defaults.recorded(RELEASE))}
-        self.assertEqual({"defaults"}, {path.stem for path in paths.RECORDINGS.glob("*/*.json")} - titles)
+        expected = {Recording.path(it) for it in suite.everything() if suite.is_recorded(it)}
+        self.assertEqual(set(), set(suite.recordings()) - expected)
 
     def test_the_table_in_the_docs_is_current(self) -> None:
         self.assertTrue(

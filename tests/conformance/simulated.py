@@ -5,24 +5,29 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .observation import Observation
-from .scenario import Document, HarnessError, Scenario
-from .segments import read_records, summarise
+from .observation import Observation, partition_entry
+from .release import NEWEST, Release
+from .scenario import Document, HarnessError, Scenario, broker_host
+from .segments import NO_EPOCH, read_records, summarise
 
 BROKER_CHANGES = {"registered_unclean": "registered", "session_expired": "fenced", "shut_down": "fenced"}
 BROKER_CHANGES |= {"shutting_down": "shutting-down"}
-EVENTS = ("RunStarted", "StepBegan", "SettlingBegan", "ProcessStarted", "ControllerActive", "Committed")
+BROKER_CHANGES |= {"znode_created": "joined", "znode_expired": "left", "znode_closed": "left"}
+EVENTS = ("RunStarted", "StepBegan", "SettlingBegan", "ProcessStarted", "Controller", "Committed")
 
 
 class Ksim:
     def __init__(self, program: Path) -> None:
         self._program = program
 
-    def settings(self) -> list[Document]:
-        settings: list[Document] = self.run("settings")
+    def settings(self, release: Release) -> list[Document]:
+        settings: list[Document] = self.run(
+            "settings", *([] if release == NEWEST else ["--kafka", str(release)])
+        )
         return settings
 
     def wall_s(self, scenario: Scenario) -> float:
@@ -43,7 +48,7 @@ class Ksim:
                 )
             replicas = {
                 name: {
-                    broker: _replica(replica, logs / f"broker-{broker}" / name)
+                    broker: _replica(replica, logs / f"broker-{broker}" / name, scenario.release)
                     for broker, replica in partition["replicas"].items()
                     if (logs / f"broker-{broker}" / name).exists()
                 }
@@ -57,7 +62,8 @@ class Ksim:
 
     def _run_scenario(self, scenario: Scenario, *options: str | Path) -> Any:
         variant = ["--variant", scenario.variant] if scenario.variant else []
-        return self.run("run", scenario.path, *variant, *options)
+        setup = [word for key, value in scenario.setup.items() for word in ("--set", f"{key}={value}")]
+        return self.run("run", scenario.path, *variant, *setup, *options)
 
     def run(self, *arguments: str | Path) -> Any:
         if not self._program.is_file():
@@ -70,36 +76,42 @@ class Ksim:
         return json.loads(done.stdout)
 
 
-def _replica(offsets: Document, directory: Path) -> Document:
-    records = summarise(read_records(directory, offsets["log_start"]))
-    return {key: offsets[key] for key in ("log_start", "hw", "leo")} | {"records": records}
+def _replica(offsets: Document, directory: Path, release: Release) -> Document:
+    records = read_records(directory, offsets["log_start"])
+    if not release.stores_leader_epochs:  # ksim's batches have the field whatever the release
+        records = [replace(record, leader_epoch=NO_EPOCH) for record in records]
+    return {key: offsets[key] for key in ("log_start", "hw", "leo")} | {"records": summarise(records)}
 
 
 def _timeline(trace: Iterable[Document]) -> list[Document]:
     events = list(trace)
     zero = next((event["at_ns"] for event in events if event["event"] == "RunStarted"), 0)
+    first_replicas: dict[str, list[int]] = {}
     return [
-        {"at_ms": (event["at_ns"] - zero) // 10**6} | entry for event in events for entry in _entries(event)
+        {"at_ms": (event["at_ns"] - zero) // 10**6} | entry
+        for event in events
+        for entry in _entries(event, first_replicas)
     ]
 
 
-def _entries(event: Document) -> Iterator[Document]:
+def _entries(event: Document, first_replicas: dict[str, list[int]]) -> Iterator[Document]:
     match event["event"]:
         case "StepBegan" if event["depth"] == 0:
             yield {"step": event["verb"]}
         case "SettlingBegan":
             yield {"step": "settle"}
-        case "ControllerActive":
-            yield {"controller": "activated"}
+        case "ControllerActive" if event["host"].startswith("controller-"):
+            yield {"controller": "activated", "host": event["host"], "epoch": event["epoch"]}
+        case "ZkControllerChanged" if event["broker"] >= 0:
+            yield {"controller": "activated", "host": broker_host(event["broker"])}
+        case "ProcessStarted" if event["host"].startswith("controller-"):
+            yield {"controller": "booted", "host": event["host"]}
         case "ProcessStarted" if event["host"].startswith("broker-"):
             yield {"broker": int(event["host"].removeprefix("broker-")), "change": "booted"}
         case "BrokerCommitted":
             yield {"broker": event["broker"], "change": BROKER_CHANGES.get(event["change"], event["change"])}
         case "PartitionCommitted":
-            yield {
-                "partition": event["partition"],
-                "leader": None if event["leader"] < 0 else event["leader"],
-                "leader_epoch": event["leader_epoch"],
-                "isr": sorted(event["isr"]),
-                "elr": sorted(event["elr"]),
-            }
+            name, replicas = event["partition"], event["replicas"]
+            if event["reason"] == "created":
+                first_replicas[name] = replicas
+            yield partition_entry(name, event | {"ar": replicas}, first_replicas[name])

@@ -4,8 +4,10 @@ Each transition is timed from what set it off, so that neither a JVM's start-up 
 counts against it. The two delays may differ by the spread of the Kafka timers in between, plus 2 s.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from .real.zookeeper import TICK_MS
 from .scenario import Document
 from .transitions import PASSIVE_VERBS, Transition
 
@@ -23,8 +25,14 @@ SILENCING_VERBS = (
     "repeat",
 )
 MENDING_VERBS = ("resume", "heal", "release", "settle", "repeat")
+ADMIN_VERBS = ("elect", "create-topic", "reassign", "add-partitions", "alter-config")
+ACTIVATED = {"controller": "activated"}
+BOOTED = {"controller": "booted"}
 EARLY_STAMP_MS = 25  # a metadata batch is stamped when it is opened, and stays open this long
 SESSION_CHECKS = 8  # the controller looks for expired sessions this many times in a session timeout
+ZOOKEEPER_RECONNECT_MS = 2000  # a client pauses up to 1 s before each attempt, and 1 s after each round
+FIRST_BALANCE_CHECK_MS = 5000  # after a broker becomes controller
+REAPERS_MS = 3000  # a stopping broker waits for three quota threads in turn, each of which polls for 1 s
 
 
 @dataclass(frozen=True)
@@ -53,66 +61,69 @@ class Timer:
         return change.at_ms - max(times, default=0)
 
 
-class Timers:
+class Timers(ABC):
     """Reads from Kafka's own timeline which timer was behind a transition."""
+
+    _first_balance_check_ms = 0
 
     def __init__(self, timeline: list[Document], settings: Document) -> None:
         self._timeline = timeline
-        self._heartbeat = int(settings["broker.heartbeat.interval.ms"])
-        self._session = int(settings["broker.session.timeout.ms"])
-        self._lag = int(settings["replica.lag.time.max.ms"])
-        self._fetch = int(settings["replica.fetch.wait.max.ms"])
-        self._backoff = int(settings["replica.fetch.backoff.ms"])
-        self._rebalance = int(settings["leader.imbalance.check.interval.seconds"]) * 1000
+        self._settings = settings
 
     def behind(self, change: Transition) -> Timer | None:
         """None for a partition's change that is timed as the broker's change that caused it."""
         if "broker" in change.state:
             return self._behind_broker(change)
+        if "controller" in change.state:
+            return self._behind_activation(change)
         return None if change.cause else self._behind_partition(change)
 
-    def _behind_broker(self, change: Transition) -> Timer:
-        def own(kind: str, delay_ms: int = 0) -> list[Mark]:
-            return self._last(change, {"broker": change.state["broker"], "change": kind}, delay_ms)
+    @abstractmethod
+    def _behind_broker(self, change: Transition) -> Timer: ...
 
-        activation = self._last(change, {"controller": "activated"})
-        mended = self._steps(change, MENDING_VERBS) + activation
-        match change.state["change"], change.before.get("change"):
-            case "shutting-down", _:
-                return Timer("controlled shutdown", self._steps(change, ("stop", "repeat")) + mended, 0)
-            case "fenced", "shutting-down":
-                return Timer("leave to exit", own("shutting-down"), self._heartbeat)
-            case "fenced", _ if self._is_stopping(change.at_ms):  # it led nothing, so it may go at once
-                return Timer("controlled shutdown", self._steps(change, ("stop",)) + mended, 0)
-            case "fenced", _:
-                marks = self._steps(change, SILENCING_VERBS) + activation
-                return Timer("session expiry", marks, self._heartbeat + self._session // SESSION_CHECKS)
-            case "registered", _:
-                # The old session must end first, and a controlled shutdown does not end it.
-                stopped = any(self._is_stopping(it.time_in(self._timeline) or 0) for it in own("fenced"))
-                fenced = own("fenced", self._session if stopped else 0)
-                return Timer("registration", own("booted") + fenced + mended, self._heartbeat)
-            case _:
-                return Timer("unfencing", own("registered") + mended, self._heartbeat)
+    @abstractmethod
+    def _behind_activation(self, change: Transition) -> Timer | None: ...
+
+    @abstractmethod
+    def _behind_election(self, change: Transition, marks: list[Mark]) -> Timer: ...
 
     def _behind_partition(self, change: Transition) -> Timer:
-        verbs = {entry["step"] for entry in self._timeline if "step" in entry} - set(PASSIVE_VERBS)
+        fetch_ms = self._setting("replica.fetch.wait.max.ms")
         if not change.elects and set(change.state["isr"]) < set(change.before["isr"]):
-            return Timer("ISR shrink", self._steps(change, tuple(verbs)), self._lag // 2 + self._fetch)
-        activation = self._last(change, {"controller": "activated"})
-        periodic = Timer("periodic election", activation, 0)
-        rounds, past_ms = divmod(periodic.delay_ms(change, self._timeline), self._rebalance)
-        if change.elects and rounds and past_ms < SLACK_MS:
+            verbs = {entry["step"] for entry in self._timeline if "step" in entry} - set(PASSIVE_VERBS)
+            return Timer(
+                "ISR shrink",
+                self._steps(change, tuple(verbs)),
+                self._setting("replica.lag.time.max.ms") // 2 + fetch_ms,
+            )
+        if change.elects and (periodic := self._periodic_election(change)):
             return periodic
-        marks = self._steps(change, (*MENDING_VERBS, "elect", "create-topic")) + activation
+        marks = self._steps(change, ADMIN_VERBS) + self._mended(change)
         for broker in change.joiners | {change.state["leader"]}:
-            marks += self._last(change, {"broker": broker, "change": "unfenced"})
+            for kind in ("unfenced", "joined"):
+                marks += self._last(change, {"broker": broker, "change": kind})
         if change.joiners:
             marks += self._last(
                 change, {key: change.state[key] for key in ("partition", "leader_epoch")}, first=True
             )
-            return Timer("ISR expansion", marks, self._backoff + self._fetch)
-        return Timer("election", marks, 0)
+            return Timer("ISR expansion", marks, self._setting("replica.fetch.backoff.ms") + fetch_ms)
+        return self._behind_election(change, marks)
+
+    def _periodic_election(self, change: Transition) -> Timer | None:
+        first_ms = self._first_balance_check_ms
+        periodic = Timer("periodic election", self._last(change, ACTIVATED, first_ms), 0)
+        interval_ms = self._setting("leader.imbalance.check.interval.seconds") * 1000
+        rounds, past_ms = divmod(periodic.delay_ms(change, self._timeline), interval_ms)
+        return periodic if rounds > 0 and past_ms < SLACK_MS else None
+
+    def _setting(self, name: str) -> int:
+        return int(self._settings[name])
+
+    def _mended(self, change: Transition) -> list[Mark]:
+        return self._steps(change, MENDING_VERBS) + self._last(change, ACTIVATED)
+
+    def _own(self, change: Transition, kind: str, delay_ms: int = 0) -> list[Mark]:
+        return self._last(change, {"broker": change.state["broker"], "change": kind}, delay_ms)
 
     def _is_stopping(self, at_ms: int) -> bool:
         verbs = [
@@ -128,6 +139,79 @@ class Timers:
     ) -> list[Mark]:
         earlier = sum(time <= change.at_ms + EARLY_STAMP_MS for time in _times(self._timeline, fields))
         return [Mark(fields, 0 if first else earlier - 1, delay_ms)] if earlier else []
+
+
+class KraftTimers(Timers):
+    def _behind_broker(self, change: Transition) -> Timer:
+        heartbeat = self._setting("broker.heartbeat.interval.ms")
+        session = self._setting("broker.session.timeout.ms")
+        mended = self._mended(change)
+        match change.state["change"], change.before.get("change"):
+            case "shutting-down", _:
+                return Timer("controlled shutdown", self._steps(change, ("stop", "repeat")) + mended, 0)
+            case "fenced", "shutting-down":
+                return Timer("leave to exit", self._own(change, "shutting-down"), heartbeat)
+            case "fenced", _ if self._is_stopping(change.at_ms):  # it led nothing, so it may go at once
+                return Timer("controlled shutdown", self._steps(change, ("stop",)) + mended, 0)
+            case "fenced", _:
+                marks = self._steps(change, SILENCING_VERBS) + self._last(change, ACTIVATED)
+                return Timer("session expiry", marks, heartbeat + session // SESSION_CHECKS)
+            case "registered", _:
+                # The old session must end first, and a controlled shutdown does not end it.
+                fencings = self._own(change, "fenced")
+                stopped = any(self._is_stopping(it.time_in(self._timeline) or 0) for it in fencings)
+                fenced = self._own(change, "fenced", session if stopped else 0)
+                return Timer("registration", self._own(change, "booted") + fenced + mended, heartbeat)
+            case _:
+                return Timer("unfencing", self._own(change, "registered") + mended, heartbeat)
+
+    def _behind_activation(self, change: Transition) -> Timer | None:
+        if len({entry["host"] for entry in _entries(self._timeline, BOOTED)}) < 2:
+            return None  # a sole voter elects itself as it starts
+        marks = self._steps(change, (*SILENCING_VERBS, *MENDING_VERBS, "stop")) + self._last(change, BOOTED)
+        # One split vote: it lasts up to two election timeouts, and a back-off follows.
+        election_ms = self._setting("controller.quorum.election.timeout.ms")
+        return Timer(
+            "quorum election",
+            marks,
+            2 * election_ms + self._setting("controller.quorum.election.backoff.max.ms"),
+        )
+
+    def _behind_election(self, change: Transition, marks: list[Mark]) -> Timer:
+        return Timer("election", marks, 0)
+
+
+class ZooKeeperTimers(Timers):
+    _first_balance_check_ms = FIRST_BALANCE_CHECK_MS
+
+    def _behind_broker(self, change: Transition) -> Timer:
+        if change.state["change"] == "joined":
+            marks = self._own(change, "booted") + self._own(change, "left")
+            marks += self._steps(change, MENDING_VERBS) + self._last(change, BOOTED)
+            return Timer("registration", marks, ZOOKEEPER_RECONNECT_MS)
+        if self._is_stopping(change.at_ms):
+            return Timer("shutdown", self._steps(change, ("stop",)), REAPERS_MS)
+        return self._session_expiry(change)
+
+    def _session_expiry(self, change: Transition) -> Timer:
+        """A client pings after a third of its timeout, and a server looks once a tick."""
+        marks = self._steps(change, SILENCING_VERBS) + self._last(change, BOOTED)
+        return Timer("session expiry", marks, self._setting("zookeeper.session.timeout.ms") // 3 + TICK_MS)
+
+    def _behind_activation(self, change: Transition) -> Timer:
+        return self._behind_election(change, self._steps(change, MENDING_VERBS))
+
+    def _behind_election(self, change: Transition, marks: list[Mark]) -> Timer:
+        """The controller's answer to a broker's coming, going or asking to go."""
+        for broker in {entry["broker"] for entry in self._timeline if "broker" in entry}:
+            for kind in ("joined", "left"):
+                marks = marks + self._last(change, {"broker": broker, "change": kind})
+        return Timer("election", marks + self._steps(change, ("stop",)), 0)
+
+
+def timers_of(timeline: list[Document], settings: Document) -> Timers:
+    zookeeper = any(entry.get("change") == "joined" for entry in timeline)
+    return (ZooKeeperTimers if zookeeper else KraftTimers)(timeline, settings)
 
 
 def _entries(timeline: list[Document], fields: Document) -> list[Document]:

@@ -35,8 +35,18 @@ class Transition:
     def __str__(self) -> str:
         if "change" in self.state:
             return str(self.state["change"])
-        cause = f" ({self.cause})" if self.cause else ""
-        return "leader {leader}, epoch {leader_epoch}, ISR {isr}, ELR {elr}".format(**self.state) + cause
+        if "controller" in self.state:
+            return str(self.state["controller"])
+        text = "leader {leader}, epoch {leader_epoch}, ISR {isr}, ELR {elr}".format(**self.state)
+        replicas = f", replicas {self.state['ar']}" if "ar" in self.state else ""
+        return text + replicas + (f" ({self.cause})" if self.cause else "")
+
+
+def succession(timeline: list[Document]) -> list[str]:
+    """The controller at time 0, and each one after it. Who wins an election is a matter of chance."""
+    elected = [entry for entry in timeline if entry.get("controller") == "activated"]
+    first = max(0, sum(entry["at_ms"] < 0 for entry in elected) - 1)
+    return [entry.get("host", "controller-1") for entry in elected[first:]]
 
 
 def sequences(timeline: list[Document]) -> dict[str, list[Transition]]:
@@ -54,7 +64,9 @@ def _state_changes(timeline: list[Document]) -> Iterator[tuple[str, Transition]]
     """Leaves out the metadata records that change nothing that is compared."""
     latest: dict[str, Document] = {}
     for entry in timeline:
-        if "partition" in entry or entry.get("change", "booted") != "booted":
+        if entry.get("controller") == "activated":
+            yield "controller", Transition(entry["at_ms"], {"controller": "activated"}, {})
+        elif "partition" in entry or entry.get("change", "booted") != "booted":
             subject = entry.get("partition") or f"broker {entry['broker']}"
             state = {key: value for key, value in entry.items() if key != "at_ms"}
             if state != latest.get(subject) or state.get("change") == "registered":

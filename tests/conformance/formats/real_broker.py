@@ -25,9 +25,9 @@ broker.heartbeat.interval.ms=200
 auto.create.topics.enable=false
 log.cleaner.dedupe.buffer.size=2097152
 """
-CLIENT = ("--bootstrap-server", "localhost:9092", "--topic", TOPIC)
+SERVER = "localhost:9092"
+CLIENT = ("--bootstrap-server", SERVER, "--topic", TOPIC)
 TOOLS = "org.apache.kafka.tools"
-PRINTED = ("timestamp", "offset", "epoch", "headers", "key")
 
 
 def differences(kafka: Installation, replica: Replica) -> list[str]:
@@ -76,22 +76,7 @@ def _broker(kafka: Installation, settings: Path, log: Path) -> Iterator[None]:
 
 def _compare_records(kafka: Installation, replica: Replica) -> Iterator[str]:
     ours = [_line(batch, record) for batch in replica.batches for record in batch["records"]]
-    printed = run_tool(
-        kafka,
-        f"{TOOLS}.consumer.ConsoleConsumer",
-        *CLIENT,
-        *(
-            "--partition",
-            "0",
-            "--offset",
-            "earliest",
-            "--max-messages",
-            str(len(ours)),
-            "--timeout-ms",
-            "60000",
-        ),
-        *(word for field in PRINTED for word in ("--formatter-property", f"print.{field}=true")),
-    )
+    printed = run_tool(kafka, Path(__file__).with_name("PrintRecords.java"), SERVER, TOPIC)
     if difference := first_difference([tuple(line.split("\t")) for line in printed.splitlines()], ours):
         yield f"consumed {difference}"
 

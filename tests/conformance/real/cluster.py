@@ -3,23 +3,22 @@
 import asyncio
 import functools
 import re
+import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..scenario import Document, HarnessError, Scenario
+from ..scenario import Document, HarnessError, Scenario, broker_host
 from ..segments import Record, read_records
+from . import kraft, zookeeper
 from .installation import Installation
 from .jvm import Jvm
 from .ledger import Logs, Reader, Send
-from .metadata import Metadata
 from .network import KAFKA_PORT, Network
 from .proxy import Proxy
-from .storage import Storage
+from .storage import Storage, ZooKeeperStorage
 
-CONTROLLER = "controller-1"
-CONTROLLER_ID = 9001
 ADMIN = "admin"
 # Fewer threads and smaller buffers. None of these changes what Kafka does with a small workload.
 FRUGAL = {
@@ -32,10 +31,6 @@ FRUGAL = {
 }
 
 
-def broker_host(broker: int | str) -> str:
-    return f"broker-{broker}"
-
-
 class Cluster:
     def __init__(
         self, scenario: Scenario, kafka: Installation, scratch: Path, logs: Path, proxied: bool
@@ -43,9 +38,8 @@ class Cluster:
         self.scenario = scenario
         self.brokers = {broker_host(number): number for number in scenario.brokers}
         self.clients = [*scenario.section("producers"), *scenario.section("consumers")]
-        self.network = Network([*self.brokers, CONTROLLER, ADMIN, *self.clients], proxied)
+        self.network = Network([*self.brokers, *scenario.controllers, ADMIN, *self.clients], proxied)
         self.proxy = Proxy(self.network.addresses, self.notify)
-        self.metadata = Metadata()
         self.jvms: dict[str, Jvm] = {}
         self.storage: dict[str, Storage] = {}
         self.offsets: dict[str, Document] = {host: {} for host in self.brokers}  # as last reported
@@ -55,8 +49,17 @@ class Cluster:
         self.watchers: list[Callable[[], None]] = []
         self._kafka, self._scratch, self._logs = kafka, scratch, logs
         (scratch / "hosts").write_text(self.network.hosts_file())
-        self._add_servers()
+        # Java 8 has no other way to be told names. Only this run's mount namespace sees the change.
+        subprocess.run(["mount", "--bind", scratch / "hosts", "/etc/hosts"], check=True)
+        self.metadata = self._add_zookeeper() if scenario.coordinator == "zookeeper" else self._add_kraft()
         self._add_clients()
+
+    async def follow_zookeeper(self) -> None:
+        while isinstance(self.metadata, zookeeper.Znodes):
+            await asyncio.sleep(zookeeper.POLL_INTERVAL_S)
+            if entries := self.metadata.poll():
+                self.timeline += entries
+                self.notify()
 
     def note(self, entry: Document, wall_ms: int | None = None) -> None:
         self.timeline.append({"at_ms": wall_ms or round(time.time() * 1000)} | entry)
@@ -113,37 +116,51 @@ class Cluster:
         }
         return logs, {name: it.get("log_start", 0) for name, it in partitions.items()}
 
-    def _add_servers(self) -> None:
-        common = {
-            **FRUGAL,
-            "controller.quorum.voters": f"{CONTROLLER_ID}@{CONTROLLER}:{KAFKA_PORT}",
-            "controller.listener.names": "CONTROLLER",
-            **self.scenario.section("cluster").get("config", {}),
-        }
-        self._add_server(CONTROLLER, CONTROLLER_ID, "controller", "CONTROLLER", common)
+    def _add_kraft(self) -> kraft.MetadataLog:
+        voters, template = self.scenario.controllers, self._kafka.formatted_storage
+        quorum = kraft.quorum_settings(voters)
+        for node_id, host in enumerate(voters, kraft.FIRST_VOTER_ID):
+            self.storage[host] = Storage(self._scratch / host, node_id, template)
+            identity = {"process.roles": "controller", "node.id": node_id}
+            self._add_kafka(host, "Controller", "CONTROLLER", quorum | identity)
+        self._add_brokers(template, "node.id", quorum | {"process.roles": "broker"})
+        return kraft.MetadataLog(voters)
+
+    def _add_zookeeper(self) -> zookeeper.Znodes:
+        servers = self.scenario.controllers
+        for number, host in enumerate(servers, 1):
+            storage = self.storage[host] = ZooKeeperStorage(self._scratch / host, number, None)
+            self._add_server(host, "EnsembleMember", zookeeper.server_settings(servers, storage.logs))
+        self._add_brokers(None, "broker.id", {"zookeeper.connect": zookeeper.connect_string(servers)})
+        return zookeeper.Znodes([self.storage[host].logs for host in servers])
+
+    def _add_brokers(self, template: Path | None, id_setting: str, common: Document) -> None:
         for number, broker in self.scenario.brokers.items():
+            host = broker_host(number)
+            self.storage[host] = Storage(self._scratch / host, number, template)
             rack = {"broker.rack": broker["rack"]} if "rack" in broker else {}
-            self._add_server(
-                broker_host(number), number, "broker", "PLAINTEXT", common | rack | broker.get("config", {})
+            self._add_kafka(
+                host, "Broker", "PLAINTEXT", common | rack | broker.get("config", {}) | {id_setting: number}
             )
 
-    def _add_server(self, host: str, node_id: int, role: str, listener: str, settings: Document) -> None:
-        storage = self.storage[host] = Storage(self._scratch / host, node_id, self._kafka.formatted_storage)
-        identity = {
-            "process.roles": role,
-            "node.id": node_id,
-            "listeners": f"{listener}://{host}:{KAFKA_PORT}",
-        }
-        jvm = self._add_jvm(host, "Server", settings | identity | {"log.dirs": storage.logs})
-        jvm.environment = {
+    def _add_kafka(self, host: str, main_class: str, listener: str, own: Document) -> None:
+        place = {"listeners": f"{listener}://{host}:{KAFKA_PORT}", "log.dirs": self.storage[host].logs}
+        self._add_server(
+            host, main_class, FRUGAL | self.scenario.section("cluster").get("config", {}) | own | place
+        )
+
+    def _add_server(self, host: str, main_class: str, settings: Document) -> None:
+        self._add_jvm(host, main_class, settings).environment = {
             "LD_PRELOAD": str(self._kafka.fsync_recorder),
-            "KSIM_LOGS": str(storage.logs),
-            "KSIM_SYNCED": str(storage.synced),
+            "KSIM_LOGS": str(self.storage[host].logs),
+            "KSIM_SYNCED": str(self.storage[host].synced),
         }
 
     def _add_clients(self) -> None:
-        segment = self.storage[CONTROLLER].logs / "__cluster_metadata-0" / f"{0:020}.log"
-        self._add_jvm(ADMIN, "Admin", self._client_settings(self.scenario.section("admin")), str(segment))
+        admin = self._client_settings(self.scenario.section("admin"))
+        if not self.scenario.release.has_full_admin_client:
+            admin["zookeeper.connect"] = zookeeper.connect_string(self.scenario.controllers)
+        self._add_jvm(ADMIN, "Admin", admin)
         for section, main_class in (("producers", "Producer"), ("consumers", "Consumer")):
             for name, client in self.scenario.section(section).items():
                 self._add_jvm(name, main_class, self._client_settings(client))
@@ -155,14 +172,12 @@ class Cluster:
         )
         return settings | {"bootstrap.servers": [f"{broker_host(broker)}:{KAFKA_PORT}" for broker in servers]}
 
-    def _add_jvm(self, host: str, main_class: str, settings: Document, *arguments: str) -> Jvm:
+    def _add_jvm(self, host: str, main_class: str, settings: Document) -> Jvm:
         if host in self.jvms:
             raise HarnessError(f"two nodes are called {host}")
         file = self._scratch / f"{host}.properties"
         file.write_text("".join(f"{key}={_property(value)}\n" for key, value in settings.items()))
-        java = self._kafka.java(
-            f"-Djdk.net.hosts.file={self._scratch}/hosts", main_class, str(file), *arguments
-        )
+        java = self._kafka.java(main_class, str(file))
         on_event = functools.partial(self._on_event, host)
         self.jvms[host] = Jvm(host, [*Network.inside(host), *java], self._logs / f"{host}.log", on_event)
         return self.jvms[host]
@@ -172,13 +187,12 @@ class Cluster:
             case "booted" if host in self.brokers:
                 self.note({"broker": self.brokers[host], "change": "booted"}, fields["wall_ms"])
                 self.offsets[host] = {}
+            case "booted" if host in self.scenario.controllers:
+                self.note({"controller": "booted", "host": host}, fields["wall_ms"])
             case "replicas":
                 self.offsets[host] = fields
-            case "activated":
-                self.note({"controller": "activated"}, fields["wall_ms"])
-            case "metadata":
-                for entry in self.metadata.replay(fields["records"]):
-                    self.note(entry, fields["wall_ms"])
+            case "metadata" if isinstance(self.metadata, kraft.MetadataLog):
+                self.timeline += self.metadata.replay(fields)
             case "retry":
                 for send in self.sends:
                     if send.pending and send.producer == host:

@@ -3,7 +3,7 @@
 import fcntl
 import hashlib
 import json
-import re
+import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import paths
+from ..release import NEWEST, Release
 from ..scenario import Document, HarnessError
 
 SOURCES = Path(__file__).resolve().parent
@@ -36,12 +37,15 @@ JVM_OPTIONS = [
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
     "-XX:-PrintWarnings",
-    "-Xlog:disable",
+    "-Dzookeeper.jmx.log4j.disable=true",
     "-Djava.net.preferIPv4Stack=true",
     "-Dorg.slf4j.simpleLogger.showDateTime=true",
     "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
     "-Dorg.slf4j.simpleLogger.showShortLogName=true",
 ]
+JAVA_8 = "KSIM_JAVA8_HOME"
+# An archive of classes costs one run and halves the CPU of each later one, so only these get one.
+OFTEN_RUN = (NEWEST, Release.parse("3.9"))
 TEMPLATE_SETTINGS = """process.roles=controller
 node.id=1
 controller.quorum.voters=1@localhost:9093
@@ -52,11 +56,11 @@ listeners=CONTROLLER://:9093
 
 @dataclass(frozen=True)
 class Installation:
-    release: str
+    release: Release
 
     @property
     def home(self) -> Path:
-        return paths.INSTALLATIONS / self.release
+        return paths.INSTALLATIONS / str(self.release)
 
     @property
     def fsync_recorder(self) -> Path:
@@ -71,14 +75,25 @@ class Installation:
         """While this folder exists, every JVM leaves the names of the classes that it loads in it."""
         return self.home / "class-lists"
 
-    def java(self, *arguments: str) -> list[str]:
-        classpath = ":".join(
-            map(str, [self.home / "driver.jar", *sorted((self.home / "libs").glob("*.jar"))])
-        )
-        options = [*JVM_OPTIONS, f"-XX:SharedArchiveFile={self.home}/classes.jsa", "-cp", classpath]
+    def java(self, *arguments: str, driver: bool = True) -> list[str]:
+        # The archive is of the libraries alone, and stays valid when the driver after them changes.
+        jars = [*sorted((self.home / "libs").glob("*.jar")), *([self.home / "driver.jar"] if driver else [])]
+        options = [*JVM_OPTIONS, "-cp", ":".join(map(str, jars))]
+        if self.release in OFTEN_RUN:
+            options += ["-Xlog:disable", f"-XX:SharedArchiveFile={self.home}/classes.jsa"]
         if self.class_lists.exists():
             options.append(f"-XX:DumpLoadedClassList={self.class_lists}/{uuid.uuid4()}")
-        return ["java", *options, *arguments]
+        return [self._java_program(), *options, *arguments]
+
+    def _java_program(self) -> str:
+        if not self.release.needs_java_8:
+            return "java"
+        program = Path(os.environ.get(JAVA_8, ""), "bin", "java")
+        if JAVA_8 not in os.environ or not program.is_file():
+            raise HarnessError(
+                f"Kafka {self.release} needs Java 8: set {JAVA_8} to the folder of a JDK or JRE 8"
+            )
+        return str(program.resolve())
 
     def defaults(self) -> Document:
         """Scope -> setting -> default."""
@@ -87,32 +102,50 @@ class Installation:
 
     def install(self, exercise: Callable[[], object]) -> None:
         """Does what is missing. `exercise` runs a small scenario, to show which classes to archive."""
-        if not re.fullmatch(r"\d+(\.\d+)+", self.release):
-            raise HarnessError(f"not a Kafka release: {self.release}")
         missing = sorted(
             {package for program, package in DEBIAN_PACKAGE_OF.items() if not shutil.which(program)}
         )
         if missing:
             raise HarnessError(f"running real Kafka needs these Debian packages: {' '.join(missing)}")
+        self._java_program()
         self.home.mkdir(parents=True, exist_ok=True)
         with (self.home / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            stamp, version = self.home / "installed", _version()
-            if stamp.exists() and stamp.read_text() == version:
-                return
-            print(f"Installing Kafka {self.release} with Maven into {self.home}", file=sys.stderr)
+            self._once("libraries", ("pom.xml",), self._download)
+            self._once("driver", ("pom.xml", "*.java", "*.c"), self._build)
+            if self.release in OFTEN_RUN:
+                self._once("archive", ("pom.xml",), lambda: self._archive_classes(exercise))
+
+    def _once(self, part: str, patterns: tuple[str, ...], make: Callable[[], None]) -> None:
+        stamp, version = self.home / f"{part}.stamp", _version(patterns)
+        if not (stamp.exists() and stamp.read_text() == version):
             stamp.unlink(missing_ok=True)
-            self._build()
-            self._format_storage()
-            self._archive_classes(exercise)
+            make()
             stamp.write_text(version)
 
-    def _build(self) -> None:
-        libs, classes = self.home / "libs", self.home / "classes"
-        options = [f"-Dkafka.version={self.release}", f"-DoutputDirectory={libs}"]
+    def _download(self) -> None:
+        print(f"Installing Kafka {self.release} with Maven into {self.home}", file=sys.stderr)
+        shutil.rmtree(self.home / "libs", ignore_errors=True)
+        options = [
+            f"-Dkafka.version={self.release}",
+            f"-Dscala.version={'2.12' if self.release.before('2.8') else '2.13'}",
+            "-Plog4j" if self.release.before("4.0") else "-Ptools",
+            f"-DoutputDirectory={self.home}/libs",
+        ]
         _run("mvn", "-q", "-B", "-f", SOURCES / "pom.xml", *options, "dependency:copy-dependencies")
-        _run("javac", "-proc:none", "-cp", f"{libs}/*", "-d", classes, *(SOURCES / "driver").glob("*.java"))
-        _run("jar", "cf", self.home / "driver.jar", "-C", classes, ".")
+        if self.release.has_kraft:
+            self._format_storage()
+
+    def _build(self) -> None:
+        classes = self.home / "classes"
+        folders = [".", "admin_client" if self.release.has_full_admin_client else "znodes"]
+        folders += ["kraft"] if self.release.has_kraft else []
+        sources = [path for folder in folders for path in (SOURCES / "driver" / folder).glob("*.java")]
+        shutil.rmtree(classes, ignore_errors=True)
+        _run("javac", "--release", "8", "-proc:none", "-cp", f"{self.home}/libs/*", "-d", classes, *sources)
+        # Replaced as a whole, since another run may be using it.
+        _run("jar", "cf", self.home / "new-driver.jar", "-C", classes, ".")
+        (self.home / "new-driver.jar").replace(self.home / "driver.jar")
         _run(
             "cc",
             "-O2",
@@ -148,12 +181,12 @@ class Installation:
         finally:
             shutil.rmtree(self.class_lists)
         (self.home / "classes.list").write_text("\n".join(names) + "\n")
-        _run(*self.java("-Xshare:dump", f"-XX:SharedClassListFile={self.home}/classes.list"))
+        _run(*self.java("-Xshare:dump", f"-XX:SharedClassListFile={self.home}/classes.list", driver=False))
 
 
-def _version() -> str:
+def _version(patterns: tuple[str, ...]) -> str:
     digest = hashlib.sha256(_run("java", "--version").encode())
-    for source in sorted(path for pattern in ("*.java", "*.c", "pom.xml") for path in SOURCES.rglob(pattern)):
+    for source in sorted(path for pattern in patterns for path in SOURCES.rglob(pattern)):
         digest.update(source.read_bytes())
     return digest.hexdigest()
 

@@ -21,6 +21,7 @@ class Jvm:
         self.name = name
         self.environment: dict[str, str] = {}
         self.paused = False
+        self.refusal: str | None = None  # why Kafka gave up its last start
         self._command = command
         self._log = log
         self._on_event = on_event
@@ -34,7 +35,7 @@ class Jvm:
         return self._listener is not None and not self._listener.done()
 
     async def start(self) -> None:
-        """Returns once the JVM's own start-up is over."""
+        """Returns once the JVM's own start-up is over, or Kafka has refused to start."""
         pipe = asyncio.subprocess.PIPE
         with self._log.open("a") as log:
             self._process = await asyncio.create_subprocess_exec(
@@ -46,9 +47,11 @@ class Jvm:
                 limit=1 << 26,
             )
         self.paused = False
+        self.refusal = None
         booted = self._expect("booted")
         self._listener = asyncio.create_task(self._listen(self._process))
-        if await asyncio.wait_for(booted, BOOT_LIMIT_S) is None:
+        await asyncio.wait([booted], timeout=BOOT_LIMIT_S)
+        if not booted.done() or (booted.result() is None and not self.refusal):
             raise HarnessError(f"{self.name} did not start:\n{self._log.read_text()[-2000:]}")
 
     def call(self, command: str, *arguments: object) -> asyncio.Future[Document | None]:
@@ -84,6 +87,8 @@ class Jvm:
             if not (line.startswith(b'["') and line.endswith(b"]\n")):
                 continue  # Kafka's own output, or a line that a kill cut short
             event, fields = json.loads(line)
+            if event == "failed":
+                self.refusal = fields["cause"]
             self._on_event(event, fields)
             waiter = self._waiting.pop(fields["id"] if event == "reply" else event, None)
             if waiter and not waiter.done():

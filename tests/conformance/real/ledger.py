@@ -31,7 +31,9 @@ class Send:
             return "unknown"
         if not self.reply["error"]:
             return "acked"
-        errors = [retry["error"] for retry in self.retries if retry["partition"] == self.reply["partition"]]
+        errors = [
+            retry["error"] for retry in self.retries if self.reply["partition"] in (retry["partition"], None)
+        ]
         # A record can also expire while it waits for its first or next attempt.
         if self.reply["transmissions"] > len(errors):
             errors.append(self.reply["error"])

@@ -26,7 +26,7 @@ STEP_FIELDS: dict[str, set[str]] = {verb: {"node"} for verb in NODE_VERBS} | {
     "delete-records": {"partition", "before", "wait"},
     "create-topic": {"name", "replicas", "config", "wait"},
     "delete-topic": {"name", "wait"},
-    "repeat": {"times", "steps"},
+    "repeat": {"times", "do"},
 }
 SECTIONS = {
     "format",
@@ -47,13 +47,10 @@ def all_steps(steps: Iterable[Step]) -> Iterator[Step]:
     for step in steps:
         yield step
         if step.verb == "repeat":
-            yield from all_steps(map(Step.parse, step.argument.get("steps", [])))
+            yield from all_steps(map(Step.parse, step.argument.get("do", [])))
 
 
-def require_comparable(scenario: Scenario, release: str) -> None:
-    _require(
-        release.startswith(str(scenario.document.get("kafka", ""))), f"it is not written for Kafka {release}"
-    )
+def require_comparable(scenario: Scenario) -> None:
     _require_setup(scenario)
     for step in all_steps(scenario.steps):
         if step.verb in CONDITION_VERBS:
@@ -67,15 +64,22 @@ def require_comparable(scenario: Scenario, release: str) -> None:
 def _require_setup(scenario: Scenario) -> None:
     cluster = scenario.section("cluster")
     _require_known(scenario.document, SECTIONS, "a scenario")
-    _require_known(cluster, {"brokers", "controllers", "config", "disk"}, "the cluster")
+    _require_known(cluster, {"brokers", "coordinator", "controllers", "config", "disk"}, "the cluster")
     _require_known(cluster.get("disk", {}), {"writeback"}, "the disk")
-    _require(cluster.get("controllers", 1) == 1, "the harness runs one controller")
+    release = scenario.release
+    _require(
+        {"kraft": release.has_kraft, "zookeeper": release.has_zookeeper}.get(scenario.coordinator),
+        f"the harness cannot run Kafka {release} with {scenario.coordinator}",
+    )
+    for broker in scenario.brokers.values():
+        _require_known(broker, {"id", "rack", "config"}, "a broker")
     for topic in scenario.section("topics").values():
         _require("replicas" in topic, "Kafka places a topic without `replicas` at random")
     for producer in scenario.section("producers").values():
         _require_known(producer, {"topic", "config", "size", "keys"}, "a producer")
         codec = producer.get("config", {}).get("compression.type", "none")
-        _require(codec in ("none", "gzip"), f"the harness cannot read {codec} batches")
+        readable = ("none", "gzip") if release.stores_leader_epochs else ("none",)
+        _require(codec in readable, f"the harness cannot read {codec} batches of Kafka {release}")
     for consumer in scenario.section("consumers").values():
         _require("group.id" not in consumer.get("config", {}), "the harness runs no consumer groups")
 
@@ -91,6 +95,12 @@ def _require_action(scenario: Scenario, step: Step) -> None:
     fields = step.argument if isinstance(step.argument, dict) else {}
     _require_known(fields, STEP_FIELDS[step.verb] | {"as"}, f"`{step.verb}`")
     _require(fields.get("api", "Produce") in API_KEYS, f"the proxy does not know the API in `{step}`")
+    if not scenario.release.has_full_admin_client:
+        _require(
+            step.verb not in ("delete-records", "alter-config", "add-partitions")
+            and fields.get("type") != "unclean",
+            f"the harness cannot do `{step}` before Kafka 2.4",
+        )
     if step.verb == "power-loss":
         never_written_back = scenario.section("cluster").get("disk", {}).get("writeback") == "never"
         certain = fields.get("keep") == "all" or (fields.get("keep") == "none" and never_written_back)

@@ -1,6 +1,7 @@
 """One network namespace for each host, routed through the run's own, where cuts drop packets."""
 
 import ipaddress
+import socket
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -42,7 +43,7 @@ class Network:
             self._attach(host)
 
     def hosts_file(self) -> str:
-        return "127.0.0.1 localhost\n" + "".join(
+        return f"127.0.0.1 localhost {socket.gethostname()}\n" + "".join(
             f"{address} {host}\n" for host, address in self.addresses.items()
         )
 

@@ -1,4 +1,5 @@
-<!-- Names the jars of the real Kafka under test: mvn -Dkafka.version=4.4.0 dependency:copy-dependencies -->
+<!-- Names the jars of the real Kafka under test:
+     mvn -Dkafka.version=4.4.0 -Dscala.version=2.13 -Ptools dependency:copy-dependencies -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>ksim</groupId>
@@ -7,13 +8,23 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka_2.13</artifactId>
+      <artifactId>kafka_${scala.version}</artifactId>
       <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-tools</artifactId>
-      <version>${kafka.version}</version>
+      <!-- Every release logs through slf4j-simple, which the driver listens to. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>log4j</groupId>
+          <artifactId>log4j</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -21,4 +32,26 @@
       <version>1.7.36</version>
     </dependency>
   </dependencies>
+  <profiles>
+    <profile>
+      <id>tools</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-tools</artifactId>
+          <version>${kafka.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>log4j</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>log4j-over-slf4j</artifactId>
+          <version>1.7.36</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -7,11 +7,12 @@ import sys
 import time
 from pathlib import Path
 
+from .. import paths
 from ..observation import Observation
-from ..scenario import Document, HarnessError, Scenario
+from ..scenario import Document, HarnessError, Scenario, broker_host
 from ..segments import summarise
 from . import conditions
-from .cluster import ADMIN, CONTROLLER, Cluster, broker_host, topic_arguments
+from .cluster import ADMIN, Cluster, topic_arguments
 from .installation import Installation
 from .ledger import producer_ledger
 from .limits import all_steps
@@ -24,10 +25,11 @@ SETTLE_LIMIT_S = 600
 async def run(scenario: Scenario, kafka: Installation, scratch: Path, logs: Path) -> Observation:
     proxied = any(step.verb in ("hold", "drop") for step in all_steps(scenario.steps))
     # Starting is nearly all the CPU that a run uses, so runs side by side take turns at it.
-    with (kafka.home / "starting").open("w") as turn:
+    with (paths.INSTALLATIONS / "starting").open("w") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         began = time.monotonic()
         cluster = Cluster(scenario, kafka, scratch, logs, proxied)
+        following = asyncio.create_task(cluster.follow_zookeeper())
         await _set_up(cluster)
     steps = Steps(cluster)
     try:
@@ -40,6 +42,8 @@ async def run(scenario: Scenario, kafka: Installation, scratch: Path, logs: Path
     except StepFailedError as failure:
         steps.failures.append(str(failure))
     await cluster.refresh_offsets()
+    if following.done():
+        following.result()
     observation = _observe(cluster, steps, time.monotonic() - began)
     cluster.watchers.clear()
     await steps.do_kill(list(cluster.jvms))
@@ -49,8 +53,12 @@ async def run(scenario: Scenario, kafka: Installation, scratch: Path, logs: Path
 async def _set_up(cluster: Cluster) -> None:
     steps = Steps(cluster)
     await cluster.proxy.listen()
-    await asyncio.gather(cluster.jvms[CONTROLLER].start(), cluster.jvms[ADMIN].start())
-    await asyncio.gather(*(cluster.jvms[host].start() for host in (*cluster.brokers, *cluster.clients)))
+    await steps.do_start([*cluster.scenario.controllers, ADMIN])
+    if cluster.scenario.coordinator == "zookeeper":
+        # Alone at first, so that it becomes the controller in every run.
+        await steps.do_start([next(iter(cluster.brokers))])
+        await cluster.until(lambda: cluster.metadata.controller is not None, SET_UP_LIMIT_S)
+    await asyncio.gather(*(jvm.start() for jvm in cluster.jvms.values() if not jvm.running))
     if not await cluster.until(lambda: _brokers_ready(cluster, set()), SET_UP_LIMIT_S):
         raise HarnessError("the brokers did not become unfenced")
     topics = cluster.scenario.section("topics")
@@ -74,9 +82,8 @@ async def _settle(cluster: Cluster, steps: Steps) -> None:
         rule.released.set()
     await steps.do_heal("all")
     await steps.do_resume([host for host, jvm in cluster.jvms.items() if jvm.paused])
-    await steps.do_start(
-        [host for host, jvm in cluster.jvms.items() if not (jvm.running or host in steps.destroyed)]
-    )
+    down = [host for host, jvm in cluster.jvms.items() if not (jvm.running or host in steps.destroyed)]
+    await steps.do_start(down)
     await asyncio.gather(*steps.background)
     await cluster.refresh_offsets()
     if not await cluster.until(lambda: _settled(cluster, steps.destroyed), SETTLE_LIMIT_S):
@@ -96,7 +103,9 @@ def _brokers_ready(cluster: Cluster, destroyed: set[str]) -> bool:
     # After a quick restart the controller still lists the old incarnation as unfenced.
     latest = {entry["broker"]: entry["change"] for entry in _in_order(cluster.timeline) if "broker" in entry}
     return all(
-        latest.get(number) == "unfenced" for host, number in cluster.brokers.items() if host not in destroyed
+        latest.get(number) in ("unfenced", "joined")
+        for host, number in cluster.brokers.items()
+        if host not in destroyed
     )
 
 

@@ -18,6 +18,7 @@ from ..scenario import HarnessError, Scenario
 from .installation import Installation
 
 SCRATCH = Path("/run/ksim")
+RUN_LIMIT_S = 3600
 # Where it is allowed, a raised priority keeps Kafka's timers honest on a busy machine.
 ENTER = f"""
 mount -t tmpfs tmpfs /run && mkdir {SCRATCH} || exit
@@ -42,9 +43,20 @@ def call_in_sandbox(module: str, logs: Path, arguments: tuple[object, ...]) -> A
         command.append("--map-root-user")
     command += ["sh", "-c", ENTER, "sh", sys.executable, "-m", module]
     request = pickle.dumps(arguments)
-    done = subprocess.run(
-        command, input=request, capture_output=True, cwd=paths.ROOT, start_new_session=True, check=False
-    )
+    try:
+        done = subprocess.run(
+            command,
+            input=request,
+            capture_output=True,
+            cwd=paths.ROOT,
+            start_new_session=True,
+            check=False,
+            timeout=RUN_LIMIT_S,
+        )
+    except subprocess.TimeoutExpired:
+        raise HarnessError(
+            f"the run on Kafka did not end in {RUN_LIMIT_S} s (its logs are in {logs})"
+        ) from None
     if done.returncode != 0:
         raise HarnessError(
             f"the run on Kafka broke (its logs are in {logs}):\n{done.stderr.decode()[-3000:]}"

@@ -8,9 +8,9 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
-from ..scenario import Document, HarnessError, Step, seconds
+from ..scenario import Document, HarnessError, Step, broker_host, seconds
 from . import conditions
-from .cluster import ADMIN, CONTROLLER, Cluster, broker_host, topic_arguments
+from .cluster import ADMIN, Cluster, topic_arguments
 from .ledger import Send
 from .limits import NODE_VERBS
 from .proxy import Rule
@@ -50,7 +50,10 @@ class Steps:
         known = {host: [host] for host in cluster.jvms} | self._remembered
         known |= {str(number): [host] for host, number in cluster.brokers.items()}
         known |= {"brokers": [*cluster.brokers], "clients": cluster.clients}
-        known |= {"controller": [CONTROLLER], "controllers": [CONTROLLER]}
+        known |= {
+            "controller": [str(cluster.metadata.controller)],
+            "controllers": cluster.scenario.controllers,
+        }
         if role := re.fullmatch(r"leader\((.+)\)", str(node)):
             if (leader := (cluster.partition(role[1]) or {}).get("leader")) is None:
                 raise StepFailedError(f"{role[1]} has no leader")
@@ -122,7 +125,7 @@ class Steps:
         await self.do_always(condition, wanted=False)
 
     async def do_repeat(self, fields: Document) -> None:
-        for item in fields["steps"] * fields["times"]:
+        for item in fields["do"] * fields["times"]:
             await self.run(Step.parse(item))
 
     def _state(self) -> str:
@@ -165,7 +168,7 @@ class Steps:
         await self._administer("elect", fields["partition"], fields.get("type", "preferred"))
 
     async def do_delete_records(self, fields: Document) -> None:
-        await self._administer("delete-records", fields["partition"], fields["before"])
+        await self._administer("delete-records", fields["partition"], f"before={fields['before']}")
 
     async def do_create_topic(self, fields: Document) -> None:
         await self._administer("create-topic", *topic_arguments(fields["name"], fields))
@@ -189,9 +192,19 @@ class Steps:
         if self._cluster.jvms[host].running or host in self.destroyed:
             raise StepFailedError(f"{host} cannot be started")
         self._cluster.network.power_on(host)
+        await self._await_end_of_session(host)
         await self._cluster.jvms[host].start()
         if host in self._cluster.clients:
             await self.open_client(host)
+
+    async def _await_end_of_session(self, host: str) -> None:
+        """A broker that finds its old registration in ZooKeeper exits, to be started again and again."""
+        cluster = self._cluster
+        if cluster.scenario.coordinator == "zookeeper" and host in cluster.brokers:
+            gone = {"fenced": True}
+            await cluster.until(
+                lambda: cluster.metadata.brokers.get(cluster.brokers[host], gone) == gone, 300
+            )
 
     async def do_stop(self, hosts: list[str]) -> None:
         await asyncio.gather(

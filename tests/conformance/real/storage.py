@@ -11,7 +11,8 @@ from pathlib import Path
 
 
 class Storage:
-    def __init__(self, folder: Path, node_id: int, template: Path) -> None:
+    def __init__(self, folder: Path, node_id: int, template: Path | None) -> None:
+        """`template` is a formatted KRaft directory."""
         self.logs = folder / "logs"
         self.synced = folder / "synced"
         self._node_id = node_id
@@ -20,14 +21,20 @@ class Storage:
         self.wipe()
 
     def wipe(self) -> None:
-        """Leaves what `kafka-storage format` leaves on a new disk."""
+        """Leaves what an operator puts on a new disk."""
         shutil.rmtree(self.logs, ignore_errors=True)
+        self._prepare()
+        self.flush()
+
+    def _prepare(self) -> None:
+        if self._template is None:
+            self.logs.mkdir()
+            return
         shutil.copytree(self._template, self.logs)
         directory_id = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
         identity = self.logs / "meta.properties"
         text = re.sub(r"node\.id=.*", f"node.id={self._node_id}", identity.read_text())
         identity.write_text(re.sub(r"directory\.id=.*", f"directory.id={directory_id}", text))
-        self.flush()
 
     def flush(self) -> None:
         """Counts everything as synced. The server must not be writing meanwhile."""
@@ -66,3 +73,9 @@ class Storage:
 
     def _copy_of(self, inode: int) -> Path:
         return self.synced / str(inode)
+
+
+class ZooKeeperStorage(Storage):
+    def _prepare(self) -> None:
+        self.logs.mkdir()
+        (self.logs / "myid").write_text(str(self._node_id))

@@ -14,6 +14,7 @@ steps:
   - produce: {by: shop, count: 2}
   - kill: 1
   - until: {partition: orders-0, leader: 2}
+  - wait: 2s
   - heal: all
   - start: 1
   - until: {partition: orders-0, isr: [1, 2]}

@@ -1,11 +1,16 @@
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
@@ -16,8 +21,8 @@ final class Consumer {
   private static volatile String closeRequest;
 
   public static void main(String[] args) throws Exception {
-    var settings = Harness.settings(args[0]);
-    Harness.emit("booted", Map.of());
+    Properties settings = Harness.settings(args[0]);
+    Harness.emit("booted");
     Harness.serve(words -> {
       if (words.get(0).equals("open"))
         Harness.background(() -> consume(settings, words));
@@ -26,33 +31,50 @@ final class Consumer {
     });
   }
 
-  private static void consume(Properties settings, List<String> words) {
-    var partitions = new ArrayList<TopicPartition>();
-    words.subList(2, words.size()).forEach(name -> partitions.add(Admin.partition(name)));
-    try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+  private static void consume(Properties settings, List<String> words) throws Exception {
+    List<TopicPartition> partitions = new ArrayList<>();
+    words.subList(2, words.size()).forEach(name -> partitions.add(Harness.partition(name)));
+    settings.putIfAbsent("enable.auto.commit", "false");
+    try (KafkaConsumer<String, String> consumer =
+             new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
       consumer.assign(partitions);
-      Harness.emit("reply", Map.of("id", words.get(1)));
-      Map<String, Long> reported = Map.of();
+      avoidNamelessGroup(consumer, settings.getProperty("auto.offset.reset", "latest"));
+      Harness.emit("reply", "id", words.get(1));
+      Map<String, Object> reported = Collections.emptyMap();
       while (closeRequest == null) {
-        for (var record : consumer.poll(POLL)) {
-          Harness.emit("read",
-              Map.of("partition", record.topic() + "-" + record.partition(), "offset", record.offset(),
-                  "value", String.valueOf(record.value())));
+        Object wait = Reflection.has(consumer, "poll", POLL) ? POLL : POLL.toMillis();
+        for (ConsumerRecord<?, ?> record : (ConsumerRecords<?, ?>) Reflection.call(consumer, "poll", wait)) {
+          Harness.emit("read", "partition", record.topic() + "-" + record.partition(), "offset",
+              record.offset(), "value", String.valueOf(record.value()));
         }
-        var positions = positions(consumer);
+        Map<String, Object> positions = positions(consumer);
         if (!positions.equals(reported))
           Harness.emit("positions", positions);
         reported = positions;
       }
     }
-    Harness.emit("reply", Map.of("id", closeRequest));
+    Harness.emit("reply", "id", closeRequest);
   }
 
-  private static Map<String, Long> positions(KafkaConsumer<?, ?> consumer) {
-    var positions = new HashMap<String, Long>();
-    for (var partition : consumer.assignment()) {
+  /** Before 2.2, a consumer with no group and no position asks the group "" for its committed offsets. */
+  private static void avoidNamelessGroup(KafkaConsumer<?, ?> consumer, String reset) throws Exception {
+    ConfigDef definition = (ConfigDef) Reflection.field(ConsumerConfig.class, "CONFIG");
+    if (definition.configKeys().get("group.id").defaultValue == null)
+      return;
+    if (reset.equals("earliest"))
+      consumer.seekToBeginning(consumer.assignment());
+    else if (reset.equals("latest"))
+      consumer.seekToEnd(consumer.assignment());
+  }
+
+  private static Map<String, Object> positions(KafkaConsumer<?, ?> consumer) throws Exception {
+    Map<String, Object> positions = new HashMap<>();
+    for (TopicPartition partition : consumer.assignment()) {
       try {
-        positions.put(partition.toString(), consumer.position(partition, Duration.ZERO));
+        boolean canGiveUp = Reflection.has(consumer, "position", partition, Duration.ZERO);
+        positions.put(partition.toString(),
+            canGiveUp ? Reflection.call(consumer, "position", partition, Duration.ZERO)
+                      : consumer.position(partition));
       } catch (TimeoutException unknown) {
         // The position is being reset or validated.
       }
