@@ -36,13 +36,16 @@ void free_fake_stack(void* fake_stack) {
 
 Fiber::Fiber(FiberPool& pool) : Task(nullptr), pool_(pool), stack_(Stacks(stack_bytes).allocate()) {
   is_fiber_ = true;
-  other_side_ =
-      boost::context::fiber(std::allocator_arg, boost::context::preallocated(stack_.sp, stack_.size, stack_),
-                            BorrowedStack{}, [this](boost::context::fiber&& resumer) {
-                              other_side_ = std::move(resumer);
-                              main();
-                              return std::move(other_side_);
-                            });
+  // If every stack began at the top of a page, they would all compete for the same few cache lines.
+  const std::size_t stagger = pool.fibers_.size() * 5 * 256 % 4096;
+  const boost::context::preallocated usable(static_cast<char*>(stack_.sp) - stagger, stack_.size - stagger,
+                                            stack_);
+  other_side_ = boost::context::fiber(std::allocator_arg, usable, BorrowedStack{},
+                                      [this](boost::context::fiber&& resumer) {
+                                        other_side_ = std::move(resumer);
+                                        main();
+                                        return std::move(other_side_);
+                                      });
 }
 
 Fiber::~Fiber() {

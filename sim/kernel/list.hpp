@@ -20,7 +20,7 @@ class ListNode {
     previous_ = next_ = this;
   }
 
-  /// On a head. The node must be in no list.
+  /// On a head. The node must be in no list, or in one that will forget its members.
   void push_back(ListNode& node) {
     node.previous_ = previous_;
     node.next_ = this;
@@ -28,6 +28,9 @@ class ListNode {
     previous_ = &node;
   }
   void push_front(ListNode& node) { next_->push_back(node); }
+
+  /// On a head whose members have all been put into other lists without being unlinked.
+  void forget_members() { previous_ = next_ = this; }
 
   /// On an empty head: moves the other list's members here.
   void take_all(ListNode& other) {

@@ -44,6 +44,7 @@ class TaskQueue {
   static constexpr unsigned slots_per_level = 1U << digit_bits;
   static constexpr unsigned levels = 11;
 
+  static Time start_of(const ListNode& slot, unsigned level);
   Task* advance(Time limit);
 
   std::uint64_t base_ = 0;
