@@ -95,6 +95,12 @@ struct PositionReset {
 };
 KSIM_EVENT(PositionReset, partition, from, to, reason)
 
+/// A new leader has confirmed that its log reaches the consumer's position in the epoch of its last record.
+struct PositionValidated {
+  PartitionId partition;
+};
+KSIM_EVENT(PositionValidated, partition)
+
 BOOST_DEFINE_ENUM_CLASS(StuckReason, no_offset, offset_out_of_range, log_truncation, corrupt_record)
 
 /// The consumer cannot read this partition any further: Java's poll() would throw.

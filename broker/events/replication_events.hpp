@@ -43,6 +43,13 @@ struct FollowerLogStartReported {
 };
 KSIM_EVENT(FollowerLogStartReported, partition, follower, log_start)
 
+/// The leader has told a client where the partition ends.
+struct LatestOffsetGiven {
+  PartitionId partition;
+  Offset offset;
+};
+KSIM_EVENT(LatestOffsetGiven, partition, offset)
+
 struct IsrExpansionProposed {
   PartitionId partition;
   BrokerId follower;

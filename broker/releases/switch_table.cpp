@@ -101,7 +101,7 @@ std::span<const SwitchRow> switch_table() {
        .source = "KAFKA-13141", .since = "2.7.2 2.8.1 3.0.0", .broken_from = "2.7.0", .safety = true,
        .summary = "A fetch from a diverged log does not count as the follower's progress"},
       {.field = &S::truncates_before_hw, .name = "truncates-before-hw",
-       .source = "KAFKA-14704", .since = "3.4.1", .broken_from = "2.8.0", .safety = true,
+       .source = "KAFKA-14704", .since = "3.4.1", .broken_from = "2.8.0",
        .summary = "A follower ignores the HW in a reply that tells it to truncate"},
       {.field = &S::replies_checked_by_epoch, .name = "replies-checked-by-epoch",
        .source = "KAFKA-18723", .since = "3.9.1",

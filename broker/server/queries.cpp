@@ -1,5 +1,7 @@
 #include "broker/server/queries.hpp"
 
+#include "broker/events/replication_events.hpp"
+
 namespace ksim {
 namespace {
 
@@ -35,8 +37,12 @@ ListOffsetsResponse answer(const ServerContext& context, const ListOffsetsReques
       ListOffsetsResponse::Partition& row = rows.emplace_back();
       row.partition_index = asked.partition_index;
       row.error_code = partition != nullptr ? partition->check(asked.current_leader_epoch, true) : error;
-      if (row.error_code == ErrorCode::none)
-        find_offset(*partition, asked.timestamp, !request.replica_id.valid(), context.config.has, row);
+      if (row.error_code != ErrorCode::none) continue;
+      const bool from_client = !request.replica_id.valid();
+      find_offset(*partition, asked.timestamp, from_client, context.config.has, row);
+      if (from_client && asked.timestamp == ListOffsetsRequest::latest_timestamp && row.offset.valid()) {
+        context.process.emit(LatestOffsetGiven{partition->id(), row.offset});
+      }
     }
   }
   return response;

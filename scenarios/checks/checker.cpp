@@ -22,12 +22,12 @@ class Checker::Observer {
   Observer(sim::Simulation& simulation, Promises promises) : history(simulation, promises) {
     follow_replicas<LogOpened, BatchAppended, BatchCut, HighWatermarkMoved, LogTruncated, LogStartMoved,
                     LogDeleted, ReplicaStateApplied, IsrExpansionProposed, IsrProposalRefused,
-                    FollowerReconciled, FollowerLogStartReported>();
+                    FollowerReconciled, FollowerLogStartReported, LatestOffsetGiven>();
     handle<Notify::no, RunStarted, ControllerActive, TopicCreated, TopicDeleted, PartitionCommitted,
            BrokerCommitted, BatchRetried, SendRefused>();
     handle<Notify::yes, MetadataCommitted, MetadataApplied, BrokerServing, sim::ProcessStarted,
            sim::ProcessExited, sim::UnsyncedDataLost, sim::DiskWiped, sim::DiskDamaged, BatchSealed,
-           BatchSplit, BatchFinished, PartitionAssigned, BatchConsumed, PositionReset>();
+           BatchSplit, BatchFinished, PartitionAssigned, BatchConsumed, PositionReset, PositionValidated>();
   }
 
   checks::History history;
@@ -212,6 +212,11 @@ class Checker::Observer {
   void on(const sim::Stamp& stamp, const PositionReset& event) {
     if (checks::Partition* partition = find(event.partition))
       checks::note_jump(history, *partition, stamp.host, event.to);
+  }
+
+  void on(const sim::Stamp& stamp, const PositionValidated& event) {
+    if (checks::Partition* partition = find(event.partition))
+      checks::note_validation(history, *partition, stamp.host);
   }
 
   // The partitions whose replica sets the current metadata batch may have upset.

@@ -117,4 +117,8 @@ void follow(History& /*history*/, Partition& partition, Replica& replica,
   follower->view.reported_log_start = event.log_start;
 }
 
+void follow(History& history, Partition& partition, Replica& replica, const LatestOffsetGiven& event) {
+  check_latest_offset(history, partition, replica, event.offset);
+}
+
 }  // namespace ksim::checks

@@ -13,6 +13,7 @@ void follow(History& history, Partition& partition, Replica& replica, const Repl
 void follow(History& history, Partition& partition, Replica& replica, const IsrExpansionProposed& event);
 void follow(History& history, Partition& partition, Replica& replica, const IsrProposalRefused& event);
 void follow(History& history, Partition& partition, Replica& replica, const FollowerReconciled& event);
+void follow(History& history, Partition& partition, Replica& replica, const LatestOffsetGiven& event);
 void follow(History& history, Partition& partition, Replica& replica, const FollowerLogStartReported& event);
 
 /// The replica has a new role, or its broker has begun to serve.

@@ -101,6 +101,7 @@ void Assignment::complete_validation(AssignedPartition& partition, LeaderEpoch e
     reset(partition, StuckReason::log_truncation);
   } else if (end >= partition.position) {
     enter(partition, State::fetching);
+    client_.process().emit(PositionValidated{partition.id});
   } else if (reset_policy_ == OffsetReset::none) {
     give_up(partition, StuckReason::log_truncation);
   } else {

@@ -92,6 +92,10 @@ struct Reader {
   ConsumerView* view = nullptr;
   Offset position;
   Cursor cursor;
+  /// The stint of the record before `position`, unless it got there by a jump.
+  std::optional<StintId> last_read;
+  /// A leader has confirmed its position since then.
+  bool validated = false;
   RecordSet read;
   RecordSet skipped;
   std::int64_t vanished = 0;
@@ -130,6 +134,10 @@ struct Partition {
   RecordSet deleted;
   /// Once committed, but a later leader did without them. They return if a leader commits them again.
   Annotated<Verdict> written_off;
+
+  /// The last answer that a client had to "where is the end?" from the newest leader to give one.
+  Offset latest_offset_given;
+  LeaderEpoch latest_offset_epoch;
 
   std::vector<Reader> readers;
   DeliveryProgress delivery;

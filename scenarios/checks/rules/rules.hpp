@@ -74,6 +74,8 @@ Misdelivered check_delivery(History& history, Partition& partition, const Record
 
 void check_read(History& history, Partition& partition, sim::HostId consumer, const BatchConsumed& event);
 void note_jump(History& history, Partition& partition, sim::HostId consumer, Offset to);
+void note_validation(History& history, Partition& partition, sim::HostId consumer);
+void check_latest_offset(History& history, Partition& partition, const Replica& leader, Offset given);
 void check_reads_of_written_off(History& history, Partition& partition, const RecordSet& records,
                                 const Verdict& verdict);
 void recount_vanished(Partition& partition);

@@ -23,8 +23,10 @@ sim::DiskSettings disk_settings(const plan::DiskModel& model) {
 Promises promises_of(const Plan& plan) {
   Promises promises{.producer_id_expiration = sim::forever};
   for (const plan::Broker& broker : plan.cluster.brokers) {
+    const BrokerConfig config = plan::config_of(plan, broker);
     promises.producer_id_expiration =
-        std::min(promises.producer_id_expiration, plan::config_of(plan, broker).producer_id_expiration);
+        std::min(promises.producer_id_expiration, config.producer_id_expiration);
+    promises.eligible_leader_replicas &= config.has.eligible_leader_replicas;
   }
   return promises;
 }
