@@ -93,8 +93,10 @@ AppendResult Partition::append_as_leader(const sim::ByteChain& records, bool nee
 }
 
 std::optional<ErrorCode> Partition::acknowledgement(Offset offset) const {
-  if (!is_leader())
-    return hosted_ ? ErrorCode::not_leader_or_follower : ErrorCode::unknown_topic_or_partition;
+  if (!is_leader()) {
+    const bool exists = hosted_ || context_.coordinator.image().partition(id_) != nullptr;
+    return exists ? ErrorCode::not_leader_or_follower : ErrorCode::unknown_topic_or_partition;
+  }
   if (log_->high_watermark() < offset) return std::nullopt;
   return leadership_->maximal_isr_size() >= leadership_->effective_min_isr(log_->config().min_insync_replicas)
              ? ErrorCode::none
@@ -132,6 +134,10 @@ void Partition::read(const Requester& fetcher, const FetchPosition& position, st
   }
   const ReadLimit limit = fetcher.is_follower() ? ReadLimit::log_end : ReadLimit::high_watermark;
   result.data = log_->read(position.offset, max_bytes, limit, min_one_batch);
+  if (throttles(fetcher)) [[unlikely]] {
+    result.data.records.clear();
+    result.data.bytes = 0;
+  }
 }
 
 bool Partition::credit_follower(const Requester& fetcher, const FetchPosition& position,

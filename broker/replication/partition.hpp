@@ -7,6 +7,7 @@
 
 #include "broker/replication/leadership.hpp"
 #include "broker/replication/replica_context.hpp"
+#include "broker/replication/replication_quota.hpp"
 
 namespace ksim {
 
@@ -64,6 +65,19 @@ class Partition : public std::enable_shared_from_this<Partition> {
   void apply(const PartitionState& state);
   void unhost();
 
+  /// The quotas that this replica counts against; null where it is not throttled.
+  void set_quotas(ReplicationQuota* as_leader, ReplicationQuota* as_follower) {
+    leader_quota_ = as_leader;
+    follower_quota_ = as_follower;
+  }
+  ReplicationQuota* leader_quota() const { return leader_quota_; }
+  ReplicationQuota* follower_quota() const { return follower_quota_; }
+  /// Whether the leader sends this fetcher nothing for now. It never holds back a member of the ISR.
+  bool throttles(const Requester& fetcher) const {
+    return leader_quota_ != nullptr && fetcher.is_follower() && is_leader() &&
+           !contains(leadership_->isr(), fetcher.broker) && leader_quota_->exceeded(context_.process.now());
+  }
+
   void watch(PartitionWatcher& watcher) { watchers_.push_back(watcher); }
   bool is_watched() const { return watchers_.linked(); }
   /// Completes parked requests. Whoever changes the log calls this once it has changed all that it will.
@@ -118,6 +132,8 @@ class Partition : public std::enable_shared_from_this<Partition> {
   LeaderEpoch leader_epoch_;
   PartitionEpoch partition_epoch_;
   sim::ListNode watchers_;
+  ReplicationQuota* leader_quota_ = nullptr;
+  ReplicationQuota* follower_quota_ = nullptr;
   std::optional<Leadership> leadership_;
   BrokerList replicas_;
   sim::Time following_since_;

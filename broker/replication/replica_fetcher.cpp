@@ -22,6 +22,7 @@ void ReplicaFetcher::add(const std::shared_ptr<Partition>& partition) {
   auto following = std::make_shared<Following>(
       Following{partition, partition->leader_epoch(), log.end_offset(), log.latest_epoch()});
   partitions_[partition->id()] = following;
+  refresh_throttle(partition->id());
   begin_following(following);
   work_added_.notify();
   if (!std::exchange(running_, true)) context_.process.spawn([this] { run(); });
@@ -39,12 +40,19 @@ void ReplicaFetcher::remove(const PartitionId& id) {
   if (found == partitions_.end()) return;
   found->second->current = false;
   partitions_.erase(found);
+  with_quota_.erase(id);
   session_.remove(id);
 }
 
 void ReplicaFetcher::refresh(const PartitionId& id) {
   const auto found = partitions_.find(id);
   if (found != partitions_.end() && session_.asked(id) != nullptr) ask_for(*found->second);
+}
+
+void ReplicaFetcher::refresh_throttle(const PartitionId& id) {
+  const auto found = partitions_.find(id);
+  if (found != partitions_.end() && found->second->partition->follower_quota() != nullptr)
+    with_quota_[id] = found->second;
 }
 
 void ReplicaFetcher::retire_if_idle() {
@@ -86,10 +94,23 @@ void ReplicaFetcher::admit_waiting() {
     ask_for(*following);
   }
   while (!truncating_.empty()) truncate_newcomers();
+  if (!with_quota_.empty()) apply_quota();
+}
+
+void ReplicaFetcher::apply_quota() {
+  for (auto next = with_quota_.begin(); next != with_quota_.end();) {
+    Following& following = *next->second;
+    ReplicationQuota* quota = following.partition->follower_quota();
+    following.throttled =
+        quota != nullptr && !following.in_sync.value_or(false) && quota->exceeded(context_.process.now());
+    if (following.throttled) session_.remove(next->first);
+    ask_for(following);
+    next = quota == nullptr ? with_quota_.erase(next) : std::next(next);
+  }
 }
 
 void ReplicaFetcher::ask_for(const Following& following) {
-  if (!following.current || following.delayed || following.truncating) return;
+  if (!following.current || following.delayed || following.truncating || following.throttled) return;
   const PartitionId id = following.partition->id();
   const bool names_epoch = protocol_ == TruncationProtocol::in_fetch;
   session_.set(id.topic, {.partition = id.index,
@@ -180,6 +201,10 @@ void ReplicaFetcher::append(const FollowingPtr& following, const FetchResponse::
   const Offset leader_start = has_.log_start_replicated ? fetched.log_start_offset : Offset{};
   if (leader_start > log.high_watermark()) return fail(*following, ErrorCode::offset_out_of_range);
   const bool start_moved = log.raise_start_offset(leader_start, LogStartReason::leader);
+  if (ReplicationQuota* quota = following->partition->follower_quota())
+    quota->record(appended.bytes, context_.process.now());
+  if (appended.bytes > 0 || !following->in_sync)
+    following->in_sync = log.end_offset() >= fetched.high_watermark;
   if (appended.bytes > 0) {
     following->fetch_offset = log.end_offset();
     following->last_fetched_epoch = appended.last_leader_epoch;

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -26,6 +27,8 @@ class ReplicaFetcher {
   void remove(const PartitionId& id);
   /// The partition's own log start has moved, which the leader must hear.
   void refresh(const PartitionId& id);
+  /// The partition's quota has changed.
+  void refresh_throttle(const PartitionId& id);
   /// Drops the connection and the session if no partition is left.
   void retire_if_idle();
 
@@ -41,6 +44,10 @@ class ReplicaFetcher {
     /// It does not fetch until it knows where to truncate to; `fetch_offset` is where, failing an answer.
     bool truncating = false;
     bool reconciled = false;
+    /// Whether it had all below the leader's HW when it last got records; empty before the first response.
+    std::optional<bool> in_sync;
+    /// Left out of fetches, as the quota is spent.
+    bool throttled = false;
   };
   using FollowingPtr = std::shared_ptr<Following>;
   struct Delay {
@@ -50,6 +57,7 @@ class ReplicaFetcher {
 
   void run();
   void admit_waiting();
+  void apply_quota();
   void fetch();
   void process(const FollowingPtr& following, const FetchResponse::Partition& fetched);
   /// `outdated`: it answers a fetch of an earlier leader epoch.
@@ -86,6 +94,8 @@ class ReplicaFetcher {
   boost::unordered_flat_map<PartitionId, FollowingPtr> partitions_;
   std::vector<FollowingPtr> truncating_;
   std::deque<Delay> delays_;
+  /// Those that a quota covers, or did at the last fetch.
+  std::map<PartitionId, FollowingPtr> with_quota_;
   std::vector<std::shared_ptr<Partition>> to_notify_;
   bool running_ = false;
   bool retired_ = false;

@@ -44,12 +44,13 @@ std::shared_ptr<const TopicConfig> ReplicaManager::config_of(const TopicImage& t
   std::shared_ptr<const TopicConfig>& config = topic_configs_[topic.id];
   if (config == nullptr) {
     config = std::make_shared<const TopicConfig>(
-        context_.coordinator.image().effective_config(topic, context_.config));
+        context_.coordinator.image().effective_config(topic, context_.config, context_.self));
   }
   return config;
 }
 
 void ReplicaManager::apply(const MetadataImage& image, const MetadataDelta& delta) {
+  if (delta.settings_changed || !loaded_) apply_settings(image);
   if (!std::exchange(loaded_, true)) {
     context_.logs.load([&](std::string_view /*topic*/, PartitionId id) -> std::shared_ptr<const TopicConfig> {
       // In ZooKeeper mode a broker loads every log before it hears which are its own.
@@ -112,6 +113,7 @@ ReplicaManager::Hosted& ReplicaManager::host(const MetadataImage& image, const P
                                                context_.logs.get_or_create(topic.name, id, config_of(topic)));
     in_order_[id] = created.get();
     partitions_[id].partition = std::move(created);
+    set_quotas(partitions_.at(id));
   }
   return partitions_.at(id);
 }

@@ -50,6 +50,10 @@ class ReplicaManager {
 
   PartitionLookup explain_absence(const PartitionId& id) const;
   std::shared_ptr<const TopicConfig> config_of(const TopicImage& topic);
+  // In replica_settings.cpp.
+  void apply_settings(const MetadataImage& image);
+  void set_quotas(Hosted& hosted);
+
   void delete_replicas(const MetadataImage& image, const MetadataDelta& delta);
   void remove_replicas(const std::vector<PartitionId>& ids);
   Hosted& host(const MetadataImage& image, const PartitionId& id);
@@ -63,6 +67,10 @@ class ReplicaManager {
   // The same partitions, for visiting in a repeatable order.
   std::map<PartitionId, Partition*> in_order_;
   std::map<Uuid, std::shared_ptr<const TopicConfig>> topic_configs_;
+  // A log that is blocked on its disk may still be reading one.
+  std::vector<std::shared_ptr<const TopicConfig>> replaced_configs_;
+  ReplicationQuota leader_quota_{context_.config, context_.process.now()};
+  ReplicationQuota follower_quota_{context_.config, sim::never};
   std::map<std::pair<BrokerId, std::int32_t>, ReplicaFetcher> fetchers_;
   sim::Timer isr_check_;
   bool loaded_ = false;

@@ -130,6 +130,7 @@ bool FetchSession::can_complete() {
     const Offset end_offset = is_follower() ? log.end_offset() : log.high_watermark();
     if (entry.position.offset == end_offset) continue;
     if (entry.position.offset > end_offset) return true;
+    if (entry.partition->throttles(fetcher_)) continue;
     // The usual minimum is one byte, and any record meets it.
     if (min_bytes_ <= 1) return true;
     const LogPosition& start = entry.read.data.position;
@@ -155,6 +156,9 @@ void FetchSession::respond() {
     const bool has_records = !entry.read.data.records.empty();
     report(entry, response->body);
     if (has_records) {
+      if (ReplicationQuota* quota = entry.partition->leader_quota(); quota != nullptr && is_follower()) {
+        quota->record(entry.read.data.bytes, context_.process.now());
+      }
       entry.awake.unlink();
       served.push_back(entry.awake);
     } else if (can_rest(entry)) {
