@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "broker/controller/round_robin_placer.hpp"
 #include "broker/controller/striped_placer.hpp"
 
 namespace ksim {
@@ -37,8 +38,31 @@ AdminVerdict NewPartitions::place(std::int32_t count, std::int32_t factor, sim::
     return AdminRefusal{ErrorCode::invalid_replication_factor,
                         fmt::format("{} replicas do not fit on {} brokers.", factor, placer.brokers())};
   }
+  if (cluster_.config().coordinator == CoordinatorMode::zookeeper)
+    return place_in_turn(count, factor, random);
   while (std::ssize(replicas_) < count) replicas_.push_back(placer.place(static_cast<std::size_t>(factor)));
   placed_ = true;
+  return std::nullopt;
+}
+
+AdminVerdict NewPartitions::place_in_turn(std::int32_t count, std::int32_t factor, sim::Random& random) {
+  std::vector<RackedBroker> brokers;
+  for (const BrokerImage& broker : cluster_.image().brokers()) brokers.push_back({broker.id, broker.rack});
+  const auto rackless = std::ranges::count(brokers, std::string_view(), &RackedBroker::rack);
+  if (rackless != 0 && rackless != std::ssize(brokers)) {
+    return AdminRefusal{ErrorCode::unknown_server_error, "Some brokers have a rack, and some have none."};
+  }
+  RoundRobinPlacement placement{static_cast<std::size_t>(first_), static_cast<std::size_t>(count),
+                                static_cast<std::size_t>(factor)};
+  if (topic_ == nullptr) {
+    placement.start = random.below(brokers.size());
+    placement.shift = random.below(brokers.size());
+  } else {
+    const auto found =
+        std::ranges::lower_bound(brokers, topic_->partitions.front().replicas[0], {}, &RackedBroker::id);
+    placement.start = placement.shift = static_cast<std::size_t>(found - brokers.begin()) % brokers.size();
+  }
+  replicas_ = place_round_robin(std::move(brokers), placement);
   return std::nullopt;
 }
 

@@ -30,10 +30,14 @@ void report(const AdminVerdict& verdict, Result& result) {
 /// Checks a list of replicas that a user chose.
 AdminVerdict check_replicas(const MetadataImage& image, std::int32_t partition, const BrokerList& replicas);
 
-/// The replicas of a topic's new partitions, which begin at `first`.
+/// The replicas of a topic's new partitions.
 class NewPartitions {
  public:
-  NewPartitions(const ClusterState& cluster, std::int32_t first) : cluster_(cluster), first_(first) {}
+  /// `topic` is null for a new one.
+  NewPartitions(const ClusterState& cluster, const TopicImage* topic)
+      : cluster_(cluster),
+        topic_(topic),
+        first_(topic != nullptr ? static_cast<std::int32_t>(topic->partitions.size()) : 0) {}
 
   AdminVerdict place(std::int32_t count, std::int32_t factor, sim::Random& random);
   /// Adds one partition, on replicas that a user chose.
@@ -43,9 +47,11 @@ class NewPartitions {
   const std::vector<BrokerList>& replicas() const { return replicas_; }
 
  private:
+  AdminVerdict place_in_turn(std::int32_t count, std::int32_t factor, sim::Random& random);
   BrokerList active_among(const BrokerList& brokers) const;
 
   const ClusterState& cluster_;
+  const TopicImage* topic_;
   std::int32_t first_;
   std::vector<BrokerList> replicas_;
   bool placed_ = false;

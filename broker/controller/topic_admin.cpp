@@ -40,7 +40,7 @@ bool collide(std::string_view a, std::string_view b) {
 class TopicPlan {
  public:
   TopicPlan(const ClusterState& cluster, sim::Random& random, const NewTopic& topic)
-      : cluster_(cluster), random_(random), topic_(topic), partitions_(cluster, 0) {}
+      : cluster_(cluster), random_(random), topic_(topic), partitions_(cluster, nullptr) {}
 
   AdminVerdict prepare() {
     if (AdminVerdict verdict = check_name()) return verdict;
@@ -187,7 +187,7 @@ AdminVerdict extend_topic(const ClusterState& cluster, sim::Random& random,
                         fmt::format("One request may add at most {} partitions.", max_records_per_request)};
   }
   const std::size_t factor = topic->partitions.front().replicas.size();
-  NewPartitions partitions(cluster, existing);
+  NewPartitions partitions(cluster, topic);
   if (!asked.assignments) {
     if (AdminVerdict verdict = partitions.place(added, static_cast<std::int32_t>(factor), random))
       return verdict;

@@ -67,6 +67,17 @@ struct Switches {
   // ZooKeeper
   bool broker_epochs = true;
   bool controller_fencing = true;
+  bool keeps_last_isr_member = true;
+  bool controller_stops_on_expiry = true;
+  bool recognises_own_isr_write = true;
+  bool isr_change_notifications = true;
+  bool duplicate_registration_fatal = true;
+  bool shutdown_follows_assignment = true;
+  bool unclean_setting_elects = true;
+  bool failover_drops_dead_replicas = true;
+  bool cluster_id_check = true;
+  bool stop_replica_epochs = true;
+  bool producer_ids_from_controller = true;
 
   // Clients
   bool consumer_validates_position = true;

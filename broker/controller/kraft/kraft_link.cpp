@@ -2,11 +2,13 @@
 
 #include <utility>
 
+#include "broker/controller/kraft/link/broker_lifecycle.hpp"
 #include "broker/controller/kraft/link/directory_assigner.hpp"
-#include "broker/controller/kraft/link/isr_sender.hpp"
-#include "broker/controller/kraft/link/producer_id_source.hpp"
+#include "broker/controller/kraft/link/forwarder.hpp"
 #include "broker/controller/kraft/metadata_loader.hpp"
 #include "broker/controller/kraft/node_files.hpp"
+#include "broker/controller/link/isr_sender.hpp"
+#include "broker/controller/link/producer_id_source.hpp"
 #include "broker/controller/refusals.hpp"
 
 namespace ksim {
@@ -37,10 +39,18 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
                    if (committed_.has_waiters()) committed_.notify_one_now();
                  }),
         lifecycle_(context_, fetcher_, options.rack, changed_),
-        isr_sender_(context_, fetcher_, lifecycle_, listener),
+        isr_channel_(context_, fetcher_, sim::forever),
+        isr_sender_(process, listener,
+                    [this](AlterPartitionRequest request) {
+                      request.broker_id = context_.id;
+                      request.broker_epoch = lifecycle_.epoch();
+                      return isr_channel_.call(request, context_.process.now());
+                    }),
         assigner_(context_, fetcher_, loader_.image()),
         forwarder_(context_, fetcher_),
-        producer_ids_(context_, lifecycle_, forwarder_) {}
+        producer_ids_(process, [this](Completion<AllocateProducerIdsRequest> done) {
+          forwarder_.send(AllocateProducerIdsRequest{context_.id, lifecycle_.epoch()}, std::move(done));
+        }) {}
 
   void start(BrokerEpoch previous_epoch) override {
     log_.spawn([this, previous_epoch] {
@@ -80,6 +90,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
     lifecycle_.stop();
     fetcher_.stop();
     isr_sender_.stop();
+    isr_channel_.stop();
     assigner_.stop();
     forwarder_.stop();
     changed_.wait([this] { return !publishing_; });
@@ -174,6 +185,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
   MetadataLoader loader_;
   MetadataFetcher fetcher_;
   BrokerLifecycle lifecycle_;
+  ControllerChannel isr_channel_;
   IsrSender isr_sender_;
   DirectoryAssigner assigner_;
   Forwarder forwarder_;

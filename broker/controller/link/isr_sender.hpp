@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <utility>
 
-#include "broker/controller/kraft/link/broker_lifecycle.hpp"
 #include "broker/metadata/coordinator_link.hpp"
 
 namespace ksim {
@@ -10,22 +11,24 @@ namespace ksim {
 /// Sends a leader's ISR proposals as AlterPartition, one request at a time, and never gives up on one.
 class IsrSender {
  public:
-  IsrSender(const LinkContext& context, const MetadataFetcher& quorum, const BrokerLifecycle& lifecycle,
-            CoordinatorListener& listener);
+  /// Adds the broker's id and epoch, and asks the controller. BLOCKS. Null without an answer.
+  using Call = std::function<PacketPtr<AlterPartitionResponse>(AlterPartitionRequest)>;
+
+  IsrSender(sim::Process& process, CoordinatorListener& listener, Call call)
+      : process_(process), listener_(listener), call_(std::move(call)) {}
 
   /// False if the partition has an unanswered proposal.
   bool propose(IsrProposal proposal);
-  void stop();
+  void stop() { stopped_ = true; }
 
  private:
   AlterPartitionRequest next_request() const;
   void send_until_done(AlterPartitionRequest request);
   void deliver(const AlterPartitionResponse& response);
 
-  const LinkContext& context_;
-  const BrokerLifecycle& lifecycle_;
+  sim::Process& process_;
   CoordinatorListener& listener_;
-  ControllerChannel channel_;
+  Call call_;
   std::map<PartitionId, IsrProposal> unanswered_;
   bool sending_ = false;
   bool stopped_ = false;

@@ -1,4 +1,4 @@
-#include "broker/controller/kraft/link/isr_sender.hpp"
+#include "broker/controller/link/isr_sender.hpp"
 
 #include <utility>
 
@@ -9,30 +9,18 @@ constexpr sim::Duration alter_partition_backoff = std::chrono::milliseconds(50);
 
 }  // namespace
 
-IsrSender::IsrSender(const LinkContext& context, const MetadataFetcher& quorum,
-                     const BrokerLifecycle& lifecycle, CoordinatorListener& listener)
-    : context_(context),
-      lifecycle_(lifecycle),
-      listener_(listener),
-      channel_(context, quorum, sim::forever) {}
-
 // As in Kafka, the first proposal goes alone, and those made meanwhile wait for its answer.
 bool IsrSender::propose(IsrProposal proposal) {
   const PartitionId partition = proposal.partition;
   if (!unanswered_.try_emplace(partition, std::move(proposal)).second) return false;
   if (!std::exchange(sending_, true)) {
-    context_.process.spawn([this, first = next_request()] { send_until_done(first); });
+    process_.spawn([this, first = next_request()] { send_until_done(first); });
   }
   return true;
 }
 
-void IsrSender::stop() {
-  stopped_ = true;
-  channel_.stop();
-}
-
 AlterPartitionRequest IsrSender::next_request() const {
-  AlterPartitionRequest request{.broker_id = context_.id, .broker_epoch = lifecycle_.epoch()};
+  AlterPartitionRequest request;
   for (const auto& [id, proposal] : unanswered_) {
     if (request.topics.empty() || request.topics.back().topic_id != id.topic)
       request.topics.push_back({id.topic});
@@ -49,12 +37,12 @@ AlterPartitionRequest IsrSender::next_request() const {
 
 void IsrSender::send_until_done(AlterPartitionRequest request) {
   for (; !request.topics.empty(); request = next_request()) {
-    const auto response = channel_.call(request, context_.process.now());
+    const auto response = call_(std::move(request));
     if (stopped_) return;
     if (response != nullptr && response->body.error_code == ErrorCode::none) {
       deliver(response->body);
     } else {
-      context_.process.sleep(alter_partition_backoff);
+      process_.sleep(alter_partition_backoff);
     }
   }
   sending_ = false;

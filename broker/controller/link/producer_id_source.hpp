@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <utility>
 
-#include "broker/controller/kraft/link/broker_lifecycle.hpp"
-#include "broker/controller/kraft/link/forwarder.hpp"
+#include "broker/metadata/coordinator_link.hpp"
+#include "broker/protocol/messages/allocate_producer_ids.hpp"
 
 namespace ksim {
 
@@ -11,10 +13,13 @@ namespace ksim {
 /// it is needed, so a broker's first idempotent producer is always told to retry.
 class ProducerIdSource {
  public:
-  ProducerIdSource(const LinkContext& context, const BrokerLifecycle& lifecycle, Forwarder& forwarder)
-      : context_(context), lifecycle_(lifecycle), forwarder_(forwarder) {}
+  /// Must not block. The completion may get null.
+  using Ask = std::function<void(CoordinatorLink::Completion<AllocateProducerIdsRequest>)>;
+
+  ProducerIdSource(sim::Process& process, Ask ask) : process_(process), ask_(std::move(ask)) {}
 
   std::optional<ProducerId> next();
+  void request_block();
 
  private:
   struct Block {
@@ -23,11 +28,8 @@ class ProducerIdSource {
     ProducerId prefetch_at;
   };
 
-  void request_block();
-
-  const LinkContext& context_;
-  const BrokerLifecycle& lifecycle_;
-  Forwarder& forwarder_;
+  sim::Process& process_;
+  Ask ask_;
   Block current_;
   std::optional<Block> spare_;
   bool requested_ = false;
