@@ -1,8 +1,10 @@
 """Tests of the harness: above all, that each comparison can fail."""
 
 import copy
+import struct
 import tempfile
 import unittest
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +13,7 @@ from . import comparison, defaults, fidelity, generator, paths, suite
 from .observation import Observation, Recording
 from .real.ledger import Send, producer_ledger
 from .real.limits import require_comparable
+from .real.zookeeper import Znodes
 from .referee import Outcome, Referee
 from .release import NEWEST, Release
 from .scenario import Document, NotComparableError, Scenario, load
@@ -191,6 +194,28 @@ class LedgerTest(unittest.TestCase):
             ],
             summarise(Record(offset, epoch, None, value) for offset, (epoch, value) in enumerate(stored)),
         )
+
+
+class ZooKeeperTest(unittest.TestCase):
+    def test_a_write_counts_once_a_majority_has_logged_it(self) -> None:
+        def logged(zxid: int, operation: int, body: bytes = b"") -> bytes:
+            transaction = struct.pack(">qiqqi", 77, 0, zxid, 0, operation) + body
+            return struct.pack(">qi", zlib.adler32(transaction), len(transaction)) + transaction + b"B"
+
+        registers = logged(1, 1, b"\0\0\0\x0e/brokers/ids/5\0\0\0\x02{}")
+        expires = logged(2, -11)
+        with tempfile.TemporaryDirectory() as folder:
+            servers = [Path(folder, name) for name in "abc"]
+            znodes = Znodes(servers)
+            for server, entries, changes in (
+                (servers[0], registers + expires, []),
+                (servers[1], registers + expires[:-4], ["joined"]),
+                (servers[2], expires, ["left"]),
+                (servers[1], registers + expires, []),
+            ):
+                (server / "version-2").mkdir(parents=True, exist_ok=True)
+                (server / "version-2" / "log.1").write_bytes(bytes(16) + entries + bytes(64))
+                self.assertEqual(changes, [it["change"] for it in znodes.poll()])
 
 
 class FilesTest(unittest.TestCase):

@@ -7,7 +7,7 @@ from . import defaults, paths
 from .release import Release
 from .scenario import Document, Scenario, load
 
-# The rest of the catalogue has more variants than can be recorded.
+# The rest of the catalogue, with the variants of these for other releases, has more than can be recorded.
 CORE = (
     "below-min-isr",
     "clean-failover",
@@ -53,7 +53,8 @@ def is_recorded(scenario: Scenario) -> bool:
 
 
 def is_mandatory(scenario: Scenario) -> bool:
-    return scenario.path.parent != paths.CATALOG or scenario.path.stem in CORE or is_recorded(scenario)
+    is_core = scenario.path.stem in CORE and not (scenario.variant and "kafka" in scenario.document)
+    return scenario.path.parent != paths.CATALOG or is_core or is_recorded(scenario)
 
 
 def _key_of(word: str) -> str:

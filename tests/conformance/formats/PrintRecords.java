@@ -1,31 +1,29 @@
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.tools.consumer.DefaultMessageFormatter;
+import org.apache.kafka.common.serialization.StringDeserializer;
 
-/**
- * PrintRecords SERVER TOPIC prints partition 0 as the console consumer would, but with each record's leader
- * epoch, which that tool drops before it calls its formatter.
- */
+/** PrintRecords SERVER TOPIC prints all of partition 0. Kafka's console consumer would drop the epochs. */
 final class PrintRecords {
   public static void main(String[] args) {
-    var printed = new HashMap<String, String>();
-    for (String field : List.of("timestamp", "offset", "epoch", "headers", "key"))
-      printed.put("print." + field, "true");
-    var formatter = new DefaultMessageFormatter();
-    formatter.configure(printed);
     var partition = new TopicPartition(args[1], 0);
     Map<String, Object> settings = Map.of("bootstrap.servers", args[0], "auto.offset.reset", "earliest");
-    try (var consumer =
-             new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+    try (var consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
       consumer.assign(List.of(partition));
       long end = consumer.endOffsets(List.of(partition)).get(partition);
       while (consumer.position(partition) < end)
-        consumer.poll(Duration.ofSeconds(1)).forEach(record -> formatter.writeTo(record, System.out));
+        consumer.poll(Duration.ofSeconds(1)).forEach(PrintRecords::print);
     }
+  }
+
+  private static void print(ConsumerRecord<String, String> record) {
+    var headers = new StringJoiner(",").setEmptyValue("NO_HEADERS");
+    record.headers().forEach(header -> headers.add(header.key() + ":" + new String(header.value())));
+    System.out.printf("%s:%d\tOffset:%d\tEpoch:%d\t%s\t%s\t%s%n", record.timestampType(), record.timestamp(),
+        record.offset(), record.leaderEpoch().orElse(-1), headers, record.key(), record.value());
   }
 }

@@ -16,8 +16,9 @@ final class Broker {
 
   public static void main(String[] args) throws Exception {
     Server server = new Server(Harness.settings(args[0]));
-    new Broker(server.instance).watch();
-    server.run();
+    Broker broker = new Broker(server.instance);
+    broker.watch();
+    server.run(broker::sample);
   }
 
   private void watch() {

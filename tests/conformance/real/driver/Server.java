@@ -21,9 +21,12 @@ final class Server {
   }
 
   /** Returns once it has shut down. A server that cannot start exits. */
-  void run() throws Exception {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> orHalt("shutdown")));
-    orHalt("startup");
+  void run(Harness.Task afterShutdown) throws Exception {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> orHalt(() -> {
+      Reflection.call(instance, "shutdown");
+      afterShutdown.run();
+    })));
+    orHalt(() -> Reflection.call(instance, "startup"));
     Reflection.call(instance, "awaitShutdown");
   }
 
@@ -37,9 +40,9 @@ final class Server {
     Harness.emit("booted", "wall_ms", before);
   }
 
-  private void orHalt(String method) {
+  private static void orHalt(Harness.Task task) {
     try {
-      Reflection.call(instance, method);
+      task.run();
     } catch (Throwable failure) {
       failure.printStackTrace();
       Harness.emit("failed", "cause", failure.toString());

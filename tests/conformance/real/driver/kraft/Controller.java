@@ -24,6 +24,6 @@ final class Controller {
         Thread.sleep(POLL_INTERVAL_MS);
       }
     });
-    server.run();
+    server.run(() -> {});
   }
 }
