@@ -277,6 +277,93 @@ TEST_F(ProducerTest, GivesUpAtTheDeliveryTimeoutAndThenRecovers) {
   EXPECT_EQ(BatchView(partitions[0].batches[2]).producer_epoch(), ProducerEpoch(1));
 }
 
+TEST_F(ProducerTest, Before25AGapFailsTheSendAndTakesANewId) {
+  config.has.producer_epoch_bump = false;
+  const auto& identities = record<ProducerIdentityChanged>();
+  run_warm([&] {
+    send("lost");
+    partitions[0].batches.pop_back();
+    EXPECT_EQ(send("refused").error, ErrorCode::out_of_order_sequence_number);
+    EXPECT_EQ(send("next").offset, Offset(1));
+  });
+  ASSERT_THAT(identities, SizeIs(2));
+  EXPECT_THAT(arrivals(ApiKey::init_producer_id), SizeIs(2));
+  EXPECT_EQ(BatchView(partitions[0].batches[1]).producer_epoch(), ProducerEpoch(0));
+  EXPECT_EQ(BatchView(partitions[0].batches[1]).base_sequence(), 0);
+}
+
+TEST_F(ProducerTest, Before25TheSequencesOfARefusedBatchAreUsedAgain) {
+  config.has.producer_epoch_bump = false;
+  run_warm([&] {
+    refuse_produce(ErrorCode::invalid_record, 1);
+    EXPECT_EQ(send("refused").outcome, SendOutcome::failed);
+    EXPECT_EQ(send("next").outcome, SendOutcome::acked);
+  });
+  EXPECT_THAT(arrivals(ApiKey::init_producer_id), SizeIs(1));
+  EXPECT_EQ(BatchView(partitions[0].batches[1]).base_sequence(), 1);
+}
+
+TEST_F(ProducerTest, Before21ABatchExpiresOnlyByWaitingInItsQueue) {
+  config.has.delivery_timeout = config.has.growing_retry_backoff = false;
+  config.enable_idempotence = false;
+  config.retry_backoff = 10s;
+  run_warm([&] {
+    refuse_produce(ErrorCode::not_enough_replicas, 20);
+    EXPECT_EQ(send("retried for 200 s").outcome, SendOutcome::acked);
+    EXPECT_THAT(millis(), between(201'000, 201'100));
+    kill(1);
+    client.sleep_until(sim::Time(300s));
+    EXPECT_EQ(send("never sent").error, ErrorCode::request_timed_out);
+    EXPECT_EQ(millis(), 330'005);
+  });
+}
+
+TEST_F(ProducerTest, Before09NothingTimesOut) {
+  config.has.delivery_timeout = config.has.producer_timeouts = false;
+  run_warm([&] {
+    network.cut(host(1), client.host_id());
+    const Delivery delivery = producer->send_tracked(orders, {.value = "patient"});
+    client.sleep(9min);
+    network.heal_all();
+    EXPECT_EQ(producer->wait(delivery).outcome, SendOutcome::acked);
+  });
+  EXPECT_THAT(arrivals(ApiKey::produce), SizeIs(2));
+}
+
+TEST_F(ProducerTest, Before24RecordsWithoutAKeyTakeTurns) {
+  partitions.resize(3);
+  config.has.sticky_partitioner = config.has.uniform_sticky_partitioner = false;
+  run_cold([&] {
+    for (const std::string& value : numbers(9)) producer->send(orders, {.value = value});
+    producer->flush();
+  });
+  for (const Partition& partition : partitions) EXPECT_THAT(partition.values(), SizeIs(3));
+}
+
+TEST_F(ProducerTest, Before33EachBatchGoesToAnotherPartition) {
+  partitions.resize(3);
+  config.has.uniform_sticky_partitioner = false;
+  std::vector<int> chosen(30);
+  run_cold([&] {
+    std::ranges::generate(chosen, [&] {
+      const Delivery first = producer->send_tracked(orders, {.value = "first"});
+      const int partition = send("second").partition;
+      EXPECT_EQ(producer->wait(first).partition, partition);
+      return partition;
+    });
+  });
+  EXPECT_EQ(std::ranges::adjacent_find(chosen), chosen.end());
+}
+
+TEST_F(ProducerTest, Before37ARefusedBatchWaitsForMetadataAndItsBackoff) {
+  config.has.leader_hints = config.has.growing_retry_backoff = false;
+  run_warm([&] {
+    elect(0, 3);
+    EXPECT_EQ(send("v").outcome, SendOutcome::acked);
+    EXPECT_THAT(millis(), between(1100, 1120));
+  });
+}
+
 TEST_F(ProducerTest, FollowsALeaderHintWithoutBackingOff) {
   run_warm([&] {
     elect(0, 3);
@@ -366,7 +453,7 @@ TEST_F(ProducerTest, AsksForAnIdUntilItGetsOne) {
 TEST_F(ProducerTest, ClosesIdleConnectionsAndForgetsIdleTopics) {
   config.connections_max_idle = 4min;
   run_warm([&] {
-    client.sleep(30min);
+    client.sleep(9min);
     EXPECT_TRUE(requests<MetadataRequest>().back().topics->empty());
     EXPECT_EQ(send("v").offset, Offset(1));
   });

@@ -93,8 +93,8 @@ void ScriptedCluster::handle(sim::Process& process, BrokerId broker, sim::Messag
     case ApiKey::api_versions: return responder.reply(make_packet<ApiVersionsResponse>());
     case ApiKey::metadata: return responder.reply(metadata(body_of<MetadataRequest>(request)));
     case ApiKey::init_producer_id:
-      return responder.reply(make_packet(
-          InitProducerIdResponse{.producer_id = ProducerId(42), .producer_epoch = ProducerEpoch(0)}));
+      return responder.reply(make_packet(InitProducerIdResponse{
+          .producer_id = ProducerId(next_producer_id_++), .producer_epoch = ProducerEpoch(0)}));
     case ApiKey::produce: {
       auto response = store(broker, body_of<ProduceRequest>(request));
       return body_of<ProduceRequest>(request).acks == 0 ? responder.finish()
@@ -167,7 +167,8 @@ ProduceResponse::Partition ScriptedCluster::store(Partition& partition, const si
     std::int32_t expected = 0;
     for (const sim::Bytes& stored : partition.batches) {
       const BatchView earlier(stored);
-      if (earlier.producer_epoch() != batch.producer_epoch()) continue;
+      if (earlier.producer_id() != batch.producer_id() || earlier.producer_epoch() != batch.producer_epoch())
+        continue;
       if (earlier.base_sequence() == batch.base_sequence()) return {.base_offset = earlier.base_offset()};
       expected = earlier.last_sequence() + 1;
     }

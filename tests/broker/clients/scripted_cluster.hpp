@@ -97,6 +97,7 @@ class ScriptedCluster {
   std::vector<sim::HostId> hosts_;
   std::vector<Arrival> arrivals_;
   std::map<BrokerId, Session> sessions_;
+  std::int64_t next_producer_id_ = 42;
 };
 
 /// "0", "1" and so on.
