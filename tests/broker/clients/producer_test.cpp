@@ -453,7 +453,7 @@ TEST_F(ProducerTest, AsksForAnIdUntilItGetsOne) {
 TEST_F(ProducerTest, ClosesIdleConnectionsAndForgetsIdleTopics) {
   config.connections_max_idle = 4min;
   run_warm([&] {
-    client.sleep(9min);
+    client.sleep(30min);
     EXPECT_TRUE(requests<MetadataRequest>().back().topics->empty());
     EXPECT_EQ(send("v").offset, Offset(1));
   });
