@@ -39,4 +39,21 @@ typename Request::Response refusal_of(const Request& /*request*/, ErrorCode erro
   return {.error_code = error};
 }
 
+/// Reads that field back. Where each item has its own, it is the first item's.
+template <class Response>
+ErrorCode error_of(const Response& response) {
+  const auto of_first = [](const auto& items) {
+    return items.empty() ? ErrorCode::none : items.front().error_code;
+  };
+  if constexpr (requires { response.error_code; }) {
+    return response.error_code;
+  } else if constexpr (requires { response.topics; }) {
+    return of_first(response.topics);
+  } else if constexpr (requires { response.results; }) {
+    return of_first(response.results);
+  } else {
+    return of_first(response.responses);
+  }
+}
+
 }  // namespace ksim

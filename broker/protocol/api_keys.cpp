@@ -25,6 +25,9 @@ std::string_view api_name(ApiKey api) {
     case ApiKey::incremental_alter_configs: return "IncrementalAlterConfigs";
     case ApiKey::alter_partition_reassignments: return "AlterPartitionReassignments";
     case ApiKey::list_partition_reassignments: return "ListPartitionReassignments";
+    case ApiKey::vote: return "Vote";
+    case ApiKey::begin_quorum_epoch: return "BeginQuorumEpoch";
+    case ApiKey::end_quorum_epoch: return "EndQuorumEpoch";
     case ApiKey::alter_partition: return "AlterPartition";
     case ApiKey::fetch_snapshot: return "FetchSnapshot";
     case ApiKey::broker_registration: return "BrokerRegistration";

@@ -62,7 +62,11 @@ struct Switches {
 
   // The KRaft quorum
   bool check_quorum = true;
+  bool quorum_heartbeats = true;
   bool pre_vote = true;
+  bool prompt_metadata_commits = true;
+  bool short_heartbeat_timeout = true;
+  bool steady_heartbeats = true;
 
   // ZooKeeper
   bool broker_epochs = true;

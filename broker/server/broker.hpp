@@ -2,8 +2,8 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
+#include "broker/controller/kraft/voter.hpp"
 #include "broker/protocol/ids.hpp"
 #include "broker/releases/settings.hpp"
 #include "sim/disk/disk.hpp"
@@ -16,7 +16,7 @@ struct BrokerOptions {
   /// Empty if the broker has none.
   std::string rack;
   BrokerConfig config;
-  std::vector<sim::HostId> controllers;
+  Voters controllers;
 };
 
 /// A Kafka broker. Make it with sim::Process::make(); it starts by itself from what the disk holds, and

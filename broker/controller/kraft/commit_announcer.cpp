@@ -23,11 +23,23 @@ Election election_in(const PartitionChangeRecord& change, const PartitionState& 
 
 }  // namespace
 
-bool CommitAnnouncer::reconcile(Offset log_end) {
-  std::erase_if(notes_.causes, [&](const CommitNotes::Note& each) { return each.end_offset > log_end; });
-  if (log_end >= notes_.next_offset) return false;
-  notes_ = {.next_offset = log_end};
+// Winning proves nothing yet: votes can arrive long after a later leader has moved on.
+void CommitAnnouncer::note_election(const MetadataLog& log) {
+  history_ends_.reset();
+  if (!log.holds_record({notes_.epoch, notes_.next_offset})) history_ends_ = log.end_of_epoch(notes_.epoch);
+}
+
+bool CommitAnnouncer::reconcile() {
+  if (!history_ends_) return false;
+  notes_ = {.next_offset = std::min(notes_.next_offset, history_ends_->end_offset),
+            .epoch = history_ends_->epoch};
   return true;
+}
+
+void CommitAnnouncer::begin_batch(BatchView batch) {
+  batch_ = {batch.leader_epoch(), batch.next_offset()};
+  events_ = 0;
+  new_topic_ = {};
 }
 
 void CommitAnnouncer::apply(MetadataImage& image, const MetadataRecord& record, Offset offset) {
@@ -71,27 +83,26 @@ void CommitAnnouncer::apply(MetadataImage& image, const MetadataRecord& record, 
 }
 
 void CommitAnnouncer::end_batch(const MetadataImage& image) {
-  if (image.offset() < notes_.next_offset) return;
   announce_new_topic(image);
   if (events_ > 0) emit(MetadataCommitted{image.offset()});
-  notes_.next_offset = image.offset() + 1;
-  notes_.emitted_events = events_ = 0;
-  cause_of(notes_.next_offset);
+  if (batch_.end_offset <= notes_.next_offset) return;
+  notes_.next_offset = batch_.end_offset;
+  notes_.epoch = batch_.epoch;
+  notes_.emitted_events = 0;
+  notes_.causes.erase(notes_.causes.begin(), notes_.causes.lower_bound({batch_.epoch, batch_.end_offset}));
 }
 
-// Counted first, because a subscriber may kill the process.
+// Counted first, because a subscriber may kill the process, or pause it until another has finished the batch.
 template <class Event>
 void CommitAnnouncer::emit(const Event& event) {
-  if (++events_ <= notes_.emitted_events) return;
+  if (batch_.end_offset <= notes_.next_offset || ++events_ <= notes_.emitted_events) return;
   notes_.emitted_events = events_;
   process_.emit(event);
 }
 
-// Drops the notes of earlier records.
-ChangeCause CommitAnnouncer::cause_of(Offset offset) {
-  std::deque<CommitNotes::Note>& causes = notes_.causes;
-  while (!causes.empty() && causes.front().end_offset <= offset) causes.pop_front();
-  return causes.empty() ? ChangeCause{} : causes.front().cause;
+ChangeCause CommitAnnouncer::cause_of(Offset offset) const {
+  const auto found = notes_.causes.lower_bound({batch_.epoch, offset});
+  return found == notes_.causes.end() ? ChangeCause{} : found->second;
 }
 
 void CommitAnnouncer::announce_new_topic(const MetadataImage& image) {

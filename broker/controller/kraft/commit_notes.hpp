@@ -1,26 +1,24 @@
 #pragma once
 
 #include <cstddef>
-#include <deque>
+#include <map>
+#include <utility>
 
 #include "broker/controller/decision.hpp"
 
 namespace ksim {
 
-/// What it takes to emit each decision's events exactly once, even if the controller dies between writing
-/// and committing. It is the observer's memory, not the controller's: only events depend on it.
+/// What it takes to emit each decision's events exactly once, whichever voter commits it. It is the
+/// observer's memory, not the controllers': only events depend on it.
 struct CommitNotes {
-  struct Note {
-    Offset end_offset;
-    ChangeCause cause;
-  };
-
   /// Every batch before this has had all its events.
   Offset next_offset{0};
-  /// How many the next batch has had.
+  /// Of the last of them.
+  LeaderEpoch epoch{0};
+  /// How many events the next batch has had.
   std::size_t emitted_events = 0;
-  /// For the records from `next_offset` on, oldest first.
-  std::deque<Note> causes;
+  /// For the decisions that may yet commit, by epoch and last offset.
+  std::map<std::pair<LeaderEpoch, Offset>, ChangeCause> causes;
 };
 
 }  // namespace ksim

@@ -24,30 +24,27 @@ constexpr sim::Duration min_start_up_work = std::chrono::milliseconds(50);
 constexpr sim::Duration max_start_up_work = std::chrono::milliseconds(300);
 
 /// Wires the link's parts together, and takes committed metadata to the listener.
-class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier {
+class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier, private RaftListener {
  public:
   KraftLink(sim::Process& process, sim::Network& network, sim::Disk& disk, const KraftLinkOptions& options,
             CoordinatorListener& listener)
-      : context_{process, network, options.controllers.front(), options.id, options.config},
+      : context_{process, network, options.controllers, options.id, options.config},
         listener_(listener),
         changed_(process),
         committed_(process),
         log_(process, disk, context_.config),
         loader_(log_, context_.config, *this),
-        fetcher_(context_, log_,
-                 [this] {
-                   if (committed_.has_waiters()) committed_.notify_one_now();
-                 }),
-        lifecycle_(context_, fetcher_, options.rack, changed_),
-        isr_channel_(context_, fetcher_, sim::forever),
+        quorum_(network, log_, context_.config, context_.id, context_.voters, *this),
+        lifecycle_(context_, quorum_, options.rack, changed_),
+        isr_channel_(context_, quorum_, "alter-partition", sim::forever),
         isr_sender_(process, listener,
                     [this](AlterPartitionRequest request) {
                       request.broker_id = context_.id;
                       request.broker_epoch = lifecycle_.epoch();
                       return isr_channel_.call(request, context_.process.now());
                     }),
-        assigner_(context_, fetcher_, loader_.image()),
-        forwarder_(context_, fetcher_),
+        assigner_(context_, quorum_, loader_.image()),
+        forwarder_(context_, quorum_),
         producer_ids_(process, [this](Completion<AllocateProducerIdsRequest> done) {
           forwarder_.send(AllocateProducerIdsRequest{context_.id, lifecycle_.epoch()}, std::move(done));
         }) {}
@@ -58,7 +55,10 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
       context_.directory =
           load_directory_id(log_.disk().root(), context_.id, context_.process.random("directory-id"));
       log_.open();
-      log_.spawn([this] { fetcher_.run(); });
+      log_.spawn([this] {
+        quorum_.recover(context_.directory);
+        quorum_.run();
+      });
       log_.spawn([this] { publish_until_stopped(); });
       lifecycle_.run(previous_epoch);
     });
@@ -88,7 +88,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
   void shut_down() override {
     shut_down_ = true;
     lifecycle_.stop();
-    fetcher_.stop();
+    quorum_.begin_shutdown();
     isr_sender_.stop();
     isr_channel_.stop();
     assigner_.stop();
@@ -140,6 +140,10 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
     forwarder_.send(std::move(request), std::move(complete));
   }
 
+  void on_commit() override {
+    if (committed_.has_waiters()) committed_.notify_one_now();
+  }
+
   // A record that does not fit is skipped, as in Kafka. Only a controller that lost its log writes one.
   void apply(MetadataImage& image, const MetadataRecord& record, Offset /*offset*/) override {
     image.apply(record, &delta_);
@@ -151,7 +155,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
 
   void publish_until_stopped() {
     for (;;) {
-      committed_.wait([this] { return fetcher_.has_caught_up() && loader_.behind(); });
+      committed_.wait([this] { return quorum_.has_caught_up() && loader_.behind(); });
       if (shut_down_) return;
       loader_.catch_up();
       if (!published_) {
@@ -183,7 +187,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
   sim::Signal committed_;
   MetadataLog log_;
   MetadataLoader loader_;
-  MetadataFetcher fetcher_;
+  RaftNode quorum_;
   BrokerLifecycle lifecycle_;
   ControllerChannel isr_channel_;
   IsrSender isr_sender_;
@@ -202,7 +206,6 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier 
 std::unique_ptr<CoordinatorLink> make_kraft_link(sim::Process& process, sim::Network& network,
                                                  sim::Disk& disk, const KraftLinkOptions& options,
                                                  CoordinatorListener& listener) {
-  KSIM_ASSERT(options.controllers.size() == 1);
   return std::make_unique<KraftLink>(process, network, disk, options, listener);
 }
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 #include <string>
-#include <vector>
 
+#include "broker/controller/kraft/voter.hpp"
 #include "broker/metadata/coordinator_link.hpp"
 #include "sim/disk/disk.hpp"
 #include "sim/net/network.hpp"
@@ -15,8 +15,7 @@ struct KraftLinkOptions {
   /// Empty if the broker has none.
   std::string rack;
   BrokerConfig config;
-  /// The quorum's voters: exactly one.
-  std::vector<sim::HostId> controllers;
+  Voters controllers;
 };
 
 /// A broker's link to a KRaft controller. In the root of `disk` it owns meta.properties and the directory

@@ -1,6 +1,7 @@
 #include "broker/controller/kraft/metadata_loader.hpp"
 
 #include <limits>
+#include <utility>
 
 #include "broker/controller/kraft/record_codec.hpp"
 
@@ -46,8 +47,8 @@ void MetadataLoader::load_batch(BatchView batch) {
       if (is_no_op(value)) continue;
       const std::optional<MetadataRecord> record = decode_record(value);
       if (!record) fail_on_damage();
+      if (!std::exchange(applied_any, true)) applier_.begin_batch(batch);
       applier_.apply(image_, *record, view.offset);
-      applied_any = true;
     }
   }
   image_.set_offset(batch.last_offset());

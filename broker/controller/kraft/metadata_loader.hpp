@@ -15,6 +15,7 @@ class MetadataLoader {
   class Applier {
    public:
     virtual void replace(MetadataImage& image, MetadataImage snapshot) = 0;
+    virtual void begin_batch(BatchView /*batch*/) {}
     virtual void apply(MetadataImage& image, const MetadataRecord& record, Offset offset) = 0;
     /// The image's offset is now that of the batch's last record.
     virtual void end_batch(const MetadataImage& /*image*/) {}

@@ -61,8 +61,9 @@ void MetadataLog::open() {
   for (const auto& [name, inode] : directory_->entries()) {
     if (const std::optional<SnapshotId> id = parse_snapshot_name(name)) remember(*id);
   }
-  skip_to_latest_snapshot();
   const std::optional<SnapshotId> latest = latest_snapshot();
+  // A snapshot is synced and a broker's log is not, so after a power loss the snapshot can be ahead.
+  if (latest && !holds_record({latest->epoch, latest->end_offset})) restart_at_latest_snapshot();
   if (log_->start_offset() > (latest ? latest->end_offset : Offset(0))) {
     throw sim::IoError("no snapshot covers the missing start of the metadata log");
   }
@@ -89,6 +90,12 @@ EpochEnd MetadataLog::end_of_epoch(LeaderEpoch epoch) const {
   return in_snapshot ? EpochEnd{snapshots_.front().id.epoch, end->end_offset} : *end;
 }
 
+bool MetadataLog::holds_record(EpochEnd last) const {
+  if (last.end_offset <= log_->start_offset()) return true;
+  const EpochEnd own = end_of_epoch(last.epoch);
+  return own.epoch == last.epoch && own.end_offset >= last.end_offset;
+}
+
 std::optional<SnapshotId> MetadataLog::latest_snapshot() const {
   return snapshots_.empty() ? std::nullopt : std::optional(snapshots_.back().id);
 }
@@ -111,7 +118,7 @@ void MetadataLog::save_snapshot_in_background(SnapshotId id, sim::Bytes content)
 
 void MetadataLog::install_snapshot(SnapshotId id, sim::Bytes content) {
   save_snapshot(id, std::move(content));
-  skip_to_latest_snapshot();
+  restart_at_latest_snapshot();
 }
 
 void MetadataLog::save_snapshot(SnapshotId id, sim::Bytes content) {
@@ -130,13 +137,9 @@ void MetadataLog::remember(SnapshotId id) {
                                header ? header->max_timestamp() : Timestamp{0}});
 }
 
-// A snapshot is synced and a broker's log is not, so after a power loss the snapshot can be ahead.
-void MetadataLog::skip_to_latest_snapshot() {
-  const std::optional<SnapshotId> latest = latest_snapshot();
-  if (!latest) return;
+void MetadataLog::restart_at_latest_snapshot() {
   const std::lock_guard lock(log_->mutex());
-  if (latest->end_offset <= log_->end_offset() && latest->epoch <= last_epoch()) return;
-  log_->truncate_fully_and_start_at(latest->end_offset);
+  log_->truncate_fully_and_start_at(snapshots_.back().id.end_offset);
   while (snapshots_.size() > 1) delete_oldest_snapshot();
 }
 

@@ -38,6 +38,8 @@ class MetadataLog {
   LeaderEpoch last_epoch() const;
   /// The newest epoch up to `epoch`, and where it ends.
   EpochEnd end_of_epoch(LeaderEpoch epoch) const;
+  /// Whether the record before that offset is of that epoch, or has gone into a snapshot.
+  bool holds_record(EpochEnd last) const;
 
   std::optional<SnapshotId> latest_snapshot() const;
   /// Whether only a snapshot can help a follower whose log ends there.
@@ -57,7 +59,7 @@ class MetadataLog {
 
   void save_snapshot(SnapshotId id, sim::Bytes content);
   void remember(SnapshotId id);
-  void skip_to_latest_snapshot();
+  void restart_at_latest_snapshot();
   void delete_oldest_snapshot();
   bool oldest_snapshot_expired() const;
   void apply_retention();

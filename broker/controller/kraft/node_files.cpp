@@ -41,21 +41,26 @@ Uuid load_directory_id(sim::Directory& root, BrokerId node, sim::Random random) 
   return *id;
 }
 
-LeaderIdAndEpoch read_quorum_state(const sim::Directory& directory) {
+ElectionState read_quorum_state(const sim::Directory& directory) {
   const sim::FileRef file = directory.find_file(quorum_state_name);
-  if (file == nullptr) return {BrokerId(), LeaderEpoch(0)};
+  if (file == nullptr) return {};
   const std::string text = file->read_text();
   const auto leader = parse_decimal<std::int32_t>(value_after(text, R"("leaderId":)"));
   const auto epoch = parse_decimal<std::int32_t>(value_after(text, R"("leaderEpoch":)"));
-  if (!leader || !epoch) throw sim::IoError("quorum-state is damaged");
-  return {BrokerId(*leader), LeaderEpoch(*epoch)};
+  const auto vote = parse_decimal<std::int32_t>(value_after(text, R"("votedId":)"));
+  if (!leader || !epoch || !vote) throw sim::IoError("quorum-state is damaged");
+  return {LeaderEpoch(*epoch), BrokerId(*leader), BrokerId(*vote)};
 }
 
-void write_quorum_state(sim::Directory& directory, LeaderIdAndEpoch state) {
+void write_quorum_state(sim::Directory& directory, const ElectionState& state, const BrokerList& voters) {
+  std::string listed;
+  for (const BrokerId voter : voters) {
+    listed += fmt::format(R"({}{{"voterId":{}}})", listed.empty() ? "" : ",", voter.value);
+  }
   const std::string text =
-      fmt::format(R"({{"clusterId":"","leaderId":{0},"leaderEpoch":{1},"votedId":-1,"appliedOffset":0,)"
-                  R"("currentVoters":[{{"voterId":{0}}}],"data_version":0}})",
-                  state.leader_id.value, state.leader_epoch.value);
+      fmt::format(R"({{"clusterId":"","leaderId":{},"leaderEpoch":{},"votedId":{},"appliedOffset":0,)"
+                  R"("currentVoters":[{}],"data_version":0}})",
+                  state.leader.value, state.epoch.value, state.voted_for.value, listed);
   replace_file(directory, quorum_state_name, sim::Bytes::copy_of(text));
 }
 

@@ -2,7 +2,7 @@
 
 // A KRaft node's small files. Writing waits for fsync, and a malformed file is a sim::IoError.
 
-#include "broker/protocol/messages/common.hpp"
+#include "broker/controller/kraft/raft/quorum_state.hpp"
 #include "sim/disk/file.hpp"
 #include "sim/kernel/random.hpp"
 
@@ -13,7 +13,7 @@ namespace ksim {
 Uuid load_directory_id(sim::Directory& root, BrokerId node, sim::Random random);
 
 /// No leader and epoch 0 if there is no quorum-state file.
-LeaderIdAndEpoch read_quorum_state(const sim::Directory& directory);
-void write_quorum_state(sim::Directory& directory, LeaderIdAndEpoch state);
+ElectionState read_quorum_state(const sim::Directory& directory);
+void write_quorum_state(sim::Directory& directory, const ElectionState& state, const BrokerList& voters);
 
 }  // namespace ksim

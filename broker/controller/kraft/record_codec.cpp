@@ -108,8 +108,11 @@ std::optional<MetadataRecord> decode_record(std::string_view value) {
 
 bool is_no_op(std::string_view value) { return value.size() > frame_size && value[1] == NoOpRecord::type; }
 
-sim::Bytes leader_change_batch(BrokerId leader, Timestamp now) {
-  const LeaderChangeMessage message{.leader_id = leader, .voters = {{leader}}, .granting_voters = {{leader}}};
+sim::Bytes leader_change_batch(BrokerId leader, const BrokerList& voters, const BrokerList& supporters,
+                               Timestamp now) {
+  LeaderChangeMessage message{.leader_id = leader};
+  for (const BrokerId voter : voters) message.voters.push_back({voter});
+  for (const BrokerId voter : supporters) message.granting_voters.push_back({voter});
   return control_batch(message, now, Offset(0), LeaderEpoch());
 }
 

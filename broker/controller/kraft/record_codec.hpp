@@ -21,8 +21,9 @@ std::optional<MetadataRecord> decode_record(std::string_view value);
 /// Much cheaper than decoding.
 bool is_no_op(std::string_view value);
 
-/// Opens an epoch in which `leader` is the only voter.
-sim::Bytes leader_change_batch(BrokerId leader, Timestamp now);
+/// Opens an epoch.
+sim::Bytes leader_change_batch(BrokerId leader, const BrokerList& voters, const BrokerList& supporters,
+                               Timestamp now);
 
 /// A snapshot file's content: a header, the image's records and a footer.
 sim::Bytes encode_snapshot(const MetadataImage& image, LeaderEpoch epoch, Timestamp now);

@@ -21,6 +21,7 @@
 #include "broker/protocol/messages/metadata.hpp"
 #include "broker/protocol/messages/offset_for_leader_epoch.hpp"
 #include "broker/protocol/messages/produce.hpp"
+#include "broker/protocol/messages/quorum_election.hpp"
 
 // Applies X to every request and response type. A macro, because explicit instantiation takes no type list.
 // clang-format off
@@ -30,6 +31,7 @@
   X(AlterPartitionReassignmentsRequest) X(AlterPartitionReassignmentsResponse) \
   X(ApiVersionsRequest) X(ApiVersionsResponse) \
   X(AssignReplicasToDirsRequest) X(AssignReplicasToDirsResponse) \
+  X(BeginQuorumEpochRequest) X(BeginQuorumEpochResponse) \
   X(BrokerHeartbeatRequest) X(BrokerHeartbeatResponse) \
   X(BrokerRegistrationRequest) X(BrokerRegistrationResponse) \
   X(CreatePartitionsRequest) X(CreatePartitionsResponse) \
@@ -37,6 +39,7 @@
   X(DeleteRecordsRequest) X(DeleteRecordsResponse) \
   X(DeleteTopicsRequest) X(DeleteTopicsResponse) \
   X(ElectLeadersRequest) X(ElectLeadersResponse) \
+  X(EndQuorumEpochRequest) X(EndQuorumEpochResponse) \
   X(FetchRequest) X(FetchResponse) \
   X(FetchSnapshotRequest) X(FetchSnapshotResponse) \
   X(IncrementalAlterConfigsRequest) X(IncrementalAlterConfigsResponse) \
@@ -45,5 +48,6 @@
   X(ListPartitionReassignmentsRequest) X(ListPartitionReassignmentsResponse) \
   X(MetadataRequest) X(MetadataResponse) \
   X(OffsetForLeaderEpochRequest) X(OffsetForLeaderEpochResponse) \
-  X(ProduceRequest) X(ProduceResponse)
+  X(ProduceRequest) X(ProduceResponse) \
+  X(VoteRequest) X(VoteResponse)
 // clang-format on

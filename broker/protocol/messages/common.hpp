@@ -46,6 +46,19 @@ struct NodeEndpoint {
   }
 };
 
+struct VoterEndpoint {
+  BrokerId node_id;
+  std::string host;
+  uint16_t port = 0;
+
+  static void describe(auto& field) {
+    using S = VoterEndpoint;
+    field("node_id", &S::node_id);
+    field("host", &S::host);
+    field("port", &S::port);
+  }
+};
+
 struct SnapshotId {
   Offset end_offset;
   LeaderEpoch epoch;

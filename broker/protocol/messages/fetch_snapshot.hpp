@@ -97,23 +97,10 @@ struct FetchSnapshotResponse {
     }
   };
 
-  struct Endpoint {
-    BrokerId node_id;
-    std::string host;
-    uint16_t port = 0;
-
-    static void describe(auto& field) {
-      using S = Endpoint;
-      field("node_id", &S::node_id);
-      field("host", &S::host);
-      field("port", &S::port);
-    }
-  };
-
   int32_t throttle_time_ms = 0;
   ErrorCode error_code = ErrorCode::none;
   std::vector<Topic> topics;
-  std::vector<Endpoint> node_endpoints;
+  std::vector<VoterEndpoint> node_endpoints;
 
   static void describe(auto& field) {
     using S = FetchSnapshotResponse;

@@ -89,26 +89,28 @@ Cluster::Cluster(sim::Simulation& simulation, const Plan& plan)
 }
 
 void Cluster::add_voters(const Plan& plan) {
-  if (plan.cluster.controllers > 1) throw PlanError("several controllers are not supported yet");
-  ControllerOptions options;
-  for (std::int32_t number = 1; number <= plan.cluster.controllers; ++number, ++options.id) {
-    options.id = unused_node_id(plan.cluster, options.id);
+  BrokerId id = ControllerOptions().id;
+  for (std::int32_t number = 1; number <= plan.cluster.controllers; ++number, ++id) {
+    id = unused_node_id(plan.cluster, id);
+    quorum_.push_back({id, simulation_.add_host(fmt::format("controller-{}", number)).id()});
+  }
+  ControllerOptions options{.voters = quorum_};
+  for (const Voter& voter : quorum_) {
+    const std::size_t number = controllers_.size() + 1;
+    options.id = voter.id;
     controllers_.push_back(&voters_.emplace_back(
-        surroundings_, simulation_.add_host(fmt::format("controller-{}", number)),
+        surroundings_, simulation_.host(voter.host),
         plan.cluster.controllers == 1 ? "the controller" : fmt::format("controller {}", number), normal_disk_,
         plan::controller_software(plan), plan.cluster.config, options));
   }
 }
 
 void Cluster::add_brokers(const Plan& plan) {
-  std::vector<sim::HostId> controllers;
-  controllers.reserve(controllers_.size());
-  for (const Node* controller : controllers_) controllers.push_back(controller->host().id());
   for (const plan::Broker& broker : plan.cluster.brokers) {
     sim::Host& host = simulation_.add_host(fmt::format("broker-{}", broker.id));
     BrokerNode& node = brokers_.emplace_back(surroundings_, host, normal_disk_, BrokerId(broker.id),
                                              plan::software_of(plan, broker),
-                                             plan::settings_of(plan.cluster, broker), controllers);
+                                             plan::settings_of(plan.cluster, broker), quorum_);
     nodes_.push_back(&node);
     checker_.add_broker(node.id(), host.id(), *node.disk());
   }

@@ -68,6 +68,7 @@ class Cluster {
   sim::Signal activity_;
   sim::Network network_;
   Surroundings surroundings_{network_, activity_};
+  Voters quorum_;  // the controllers, as brokers are told of them
   std::deque<ControllerNode> voters_;
   Nodes controllers_;
   Node* active_controller_ = nullptr;

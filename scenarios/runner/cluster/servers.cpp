@@ -38,8 +38,7 @@ void KafkaNode::install(Software software, Settings settings) {
 }
 
 BrokerNode::BrokerNode(const Surroundings& surroundings, sim::Host& host, const sim::DiskSettings& disk,
-                       BrokerId id, Software software, Settings settings,
-                       std::vector<sim::HostId> controllers)
+                       BrokerId id, Software software, Settings settings, Voters controllers)
     : KafkaNode(surroundings, host, fmt::format("broker {}", id.value), std::move(software),
                 std::move(settings)),
       id_(id),

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "broker/controller/kraft/controller.hpp"
 #include "broker/releases/settings.hpp"
 #include "scenarios/runner/cluster/node.hpp"
@@ -34,7 +32,7 @@ class KafkaNode : public Node {
 class BrokerNode final : public KafkaNode {
  public:
   BrokerNode(const Surroundings& surroundings, sim::Host& host, const sim::DiskSettings& disk, BrokerId id,
-             Software software, Settings settings, std::vector<sim::HostId> controllers);
+             Software software, Settings settings, Voters controllers);
 
   BrokerId id() const { return id_; }
 
@@ -43,7 +41,7 @@ class BrokerNode final : public KafkaNode {
   void shut_down(sim::Process& process) override;
 
   BrokerId id_;
-  std::vector<sim::HostId> controllers_;
+  Voters controllers_;
   Broker* broker_ = nullptr;  // null while the process boots
 };
 

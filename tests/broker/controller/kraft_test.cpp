@@ -51,6 +51,7 @@ class Kraft : public testing::Test {
       hosts_.push_back(&world_.add_host(id == 0 ? "controller-1" : "broker-" + std::to_string(id)));
       disks_.emplace_back(*hosts_.back());
     }
+    options_.voters = {{options_.id, hosts_[0]->id()}};
     network_.set_transcoder(through_wire);
     world_.events().subscribe<PartitionCommitted>([this](const sim::Stamp&, const PartitionCommitted& event) {
       commits_.push_back(event.partition_epoch.value);
@@ -66,7 +67,7 @@ class Kraft : public testing::Test {
     if (id == 0) {
       controller_ = &start_controller(process, network_, disks_[0], options_);
     } else {
-      const KraftLinkOptions options{BrokerId(id), "", options_.config, {hosts_[0]->id()}};
+      const KraftLinkOptions options{BrokerId(id), "", options_.config, options_.voters};
       brokers_[id] = &process.make<BareBroker>(process, network_, disks_[id], options);
     }
   }

@@ -1,5 +1,6 @@
 #include "broker/controller/kraft/link/broker_lifecycle.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "broker/controller/topic_admin.hpp"
@@ -12,14 +13,20 @@ using namespace std::chrono_literals;
 
 constexpr std::uint16_t broker_port = 9092;
 
+sim::Duration heartbeat_patience(const BrokerConfig& config) {
+  if (config.has.steady_heartbeats) return config.broker_heartbeat_interval;
+  return config.broker_session_timeout / (config.has.short_heartbeat_timeout ? 2 : 1);
+}
+
 }  // namespace
 
-BrokerLifecycle::BrokerLifecycle(const LinkContext& context, const MetadataFetcher& quorum, std::string rack,
+BrokerLifecycle::BrokerLifecycle(const LinkContext& context, const RaftNode& quorum, std::string rack,
                                  sim::Signal& changed)
     : context_(context),
       rack_(std::move(rack)),
       changed_(changed),
-      channel_(context, quorum, context.config.broker_heartbeat_interval),
+      channel_(context, quorum, "heartbeat", heartbeat_patience(context.config)),
+      jitter_(context.process.random("heartbeat-backoff")),
       registration_timeout_(context.process, [this] { stop(); }),
       wake_(context.process) {
   sim::Random random = context.process.random("incarnation");
@@ -29,18 +36,24 @@ BrokerLifecycle::BrokerLifecycle(const LinkContext& context, const MetadataFetch
 void BrokerLifecycle::run(BrokerEpoch previous_epoch) {
   sim::Process& process = context_.process;
   registration_timeout_.arm_after(context_.config.initial_broker_registration_timeout);
-  sim::Time created = process.now();
   while (state_ != State::stopped) {
     hurried_ = false;
-    const Delay delay = epoch_.valid() ? heartbeat(created) : register_broker(previous_epoch, created);
-    if (!delay) hurried_ = false;
-    // A long connection attempt leaves this in the past. The requests that Kafka would have queued and given
-    // up meanwhile then expire at once, which keeps their rhythm.
-    created = last_exchange_ended_ + delay.value_or(context_.config.broker_heartbeat_interval);
-    if (created <= process.now()) continue;
-    wake_.wait_until(created, [this] { return hurried_ || state_ == State::stopped; });
-    created = process.now();
+    const Delay delay = epoch_.valid() ? heartbeat() : register_broker(previous_epoch);
+    if (delay) {
+      backoff_ = first_backoff;
+    } else {
+      hurried_ = false;
+    }
+    wake_.wait_until(process.now() + (delay ? *delay : delay_after_failure()),
+                     [this] { return hurried_ || state_ == State::stopped; });
   }
+}
+
+sim::Duration BrokerLifecycle::delay_after_failure() {
+  const BrokerConfig& config = context_.config;
+  if (config.has.steady_heartbeats) return config.broker_heartbeat_interval;
+  const sim::Duration delay = std::exchange(backoff_, std::min(backoff_ * 2, config.broker_session_timeout));
+  return std::min(jitter_.between(delay - delay / 50, delay + delay / 50), config.broker_session_timeout);
 }
 
 void BrokerLifecycle::ready_to_unfence() {
@@ -61,7 +74,7 @@ void BrokerLifecycle::stop() {
   wake_.notify();
 }
 
-BrokerLifecycle::Delay BrokerLifecycle::register_broker(BrokerEpoch previous_epoch, sim::Time created) {
+BrokerLifecycle::Delay BrokerLifecycle::register_broker(BrokerEpoch previous_epoch) {
   BrokerRegistrationRequest request{
       .broker_id = context_.id,
       .cluster_id = std::string(cluster_id),
@@ -70,20 +83,19 @@ BrokerLifecycle::Delay BrokerLifecycle::register_broker(BrokerEpoch previous_epo
       .previous_broker_epoch = previous_epoch};
   if (context_.config.has.directory_ids) request.log_dirs = {context_.directory};
   if (!rack_.empty()) request.rack = rack_;
-  const auto response = exchange(request, created);
+  const auto response = exchange(request);
   if (response == nullptr) return std::nullopt;
   epoch_ = response->body.broker_epoch;
   registration_timeout_.cancel();
   return 0ms;
 }
 
-BrokerLifecycle::Delay BrokerLifecycle::heartbeat(sim::Time created) {
+BrokerLifecycle::Delay BrokerLifecycle::heartbeat() {
   const auto response = exchange(BrokerHeartbeatRequest{.broker_id = context_.id,
                                                         .broker_epoch = epoch_,
                                                         .current_metadata_offset = applied_offset_,
                                                         .want_fence = !ready_to_unfence_,
-                                                        .want_shut_down = state_ == State::handing_over},
-                                 created);
+                                                        .want_shut_down = state_ == State::handing_over});
   if (response == nullptr) return std::nullopt;
   return advance(response->body);
 }
@@ -108,16 +120,9 @@ sim::Duration BrokerLifecycle::advance(const BrokerHeartbeatResponse& response) 
 
 /// Null after an error too.
 template <class Request>
-PacketPtr<typename Request::Response> BrokerLifecycle::exchange(const Request& request, sim::Time created) {
-  const sim::Time deadline = created + context_.config.broker_heartbeat_interval;
-  const bool expired_already = deadline <= context_.process.now();
-  auto response = expired_already ? nullptr : channel_.call(request, created);
-  if (response == nullptr) {
-    last_exchange_ended_ = expired_already ? deadline : channel_.gave_up_at();
-    return nullptr;
-  }
-  last_exchange_ended_ = context_.process.now();
-  return response->body.error_code == ErrorCode::none ? std::move(response) : nullptr;
+PacketPtr<typename Request::Response> BrokerLifecycle::exchange(const Request& request) {
+  auto response = channel_.call(request, context_.process.now());
+  return response != nullptr && response->body.error_code == ErrorCode::none ? std::move(response) : nullptr;
 }
 
 void BrokerLifecycle::enter(State state) {

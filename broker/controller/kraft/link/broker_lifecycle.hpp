@@ -18,8 +18,7 @@ class BrokerLifecycle {
   enum class State { starting, recovering, running, handing_over, stopped };
 
   /// `changed` is notified of each change of state.
-  BrokerLifecycle(const LinkContext& context, const MetadataFetcher& quorum, std::string rack,
-                  sim::Signal& changed);
+  BrokerLifecycle(const LinkContext& context, const RaftNode& quorum, std::string rack, sim::Signal& changed);
 
   /// Returns once stopped. BLOCKS.
   void run(BrokerEpoch previous_epoch);
@@ -37,11 +36,14 @@ class BrokerLifecycle {
   /// Until the next request; nothing after a failure.
   using Delay = std::optional<sim::Duration>;
 
-  Delay register_broker(BrokerEpoch previous_epoch, sim::Time created);
-  Delay heartbeat(sim::Time created);
+  static constexpr sim::Duration first_backoff = std::chrono::milliseconds(100);
+
+  Delay register_broker(BrokerEpoch previous_epoch);
+  Delay heartbeat();
+  sim::Duration delay_after_failure();
   sim::Duration advance(const BrokerHeartbeatResponse& response);
   template <class Request>
-  PacketPtr<typename Request::Response> exchange(const Request& request, sim::Time created);
+  PacketPtr<typename Request::Response> exchange(const Request& request);
   void enter(State state);
   void hurry();
 
@@ -49,13 +51,14 @@ class BrokerLifecycle {
   std::string rack_;
   sim::Signal& changed_;
   ControllerChannel channel_;
+  sim::Random jitter_;
   Uuid incarnation_;
   sim::Timer registration_timeout_;
   sim::Signal wake_;
   State state_ = State::starting;
   BrokerEpoch epoch_;
   Offset applied_offset_;
-  sim::Time last_exchange_ended_;
+  sim::Duration backoff_ = first_backoff;
   bool ready_to_unfence_ = false;
   bool hurried_ = false;
   bool asked_to_wait_ = false;

@@ -10,44 +10,45 @@ constexpr sim::Duration leader_poll_interval = std::chrono::milliseconds(100);
 
 }  // namespace
 
-ControllerChannel::ControllerChannel(const LinkContext& context, const MetadataFetcher& quorum,
-                                     sim::Duration patience)
-    : process_(context.process),
-      quorum_(quorum),
-      patience_(patience),
-      channel_(context.channel(std::min(context.config.controller_socket_timeout, patience))) {}
+ControllerChannel::ControllerChannel(const LinkContext& context, const RaftNode& quorum,
+                                     std::string_view purpose, sim::Duration patience)
+    : process_(context.process), quorum_(quorum), patience_(patience), answered_(context.process) {
+  const BrokerConfig& config = context.config;
+  const sim::Duration request_timeout = config.has.short_heartbeat_timeout
+                                            ? std::min(config.controller_socket_timeout, patience)
+                                            : config.request_timeout;
+  const VoterConnection::Options options{purpose, request_timeout, reconnect_backoff};
+  for (const Voter& voter : context.voters) {
+    voters_.emplace_back(process_, context.network, voter, config, options, [this] {
+      if (answered_.has_waiters()) answered_.notify_one_now();
+    });
+  }
+}
 
 void ControllerChannel::stop() {
   stopped_ = true;
-  channel_.close();
+  for (VoterConnection& voter : voters_) voter.disconnect();
+  answered_.notify();
 }
 
-bool ControllerChannel::denies_being_controller(const AlterPartitionResponse& response) {
-  return std::ranges::any_of(response.topics, [](const AlterPartitionResponse::Topic& topic) {
-    return std::ranges::count(topic.partitions, ErrorCode::not_controller,
-                              &AlterPartitionResponse::Partition::error_code) > 0;
-  });
-}
-
-bool ControllerChannel::connect(sim::Time deadline) {
-  gave_up_at_ = std::max(deadline, process_.now());
+bool ControllerChannel::find_controller(sim::Time deadline) {
   while (!stopped_ && process_.now() < deadline) {
-    if (!quorum_.knows_leader()) {
-      process_.sleep(leader_poll_interval);
-    } else if (process_.now() < reconnect_at_) {
-      process_.sleep_until(reconnect_at_);
-    } else if (channel_.connect()) {
-      return !stopped_ && process_.now() < deadline;
-    } else {
-      disconnect();
+    if (controller_ == nullptr) {
+      const auto leader = std::ranges::find(voters_, quorum_.leader_id(), &VoterConnection::voter);
+      if (leader != voters_.end()) controller_ = &*leader;
     }
+    if (controller_ != nullptr && controller_->reconnect_at() <= process_.now()) return true;
+    const sim::Time look_again =
+        controller_ == nullptr ? process_.now() + leader_poll_interval : controller_->reconnect_at();
+    controller_ = nullptr;
+    process_.sleep_until(std::min(look_again, deadline));
   }
   return false;
 }
 
-void ControllerChannel::disconnect() {
-  channel_.close();
-  reconnect_at_ = process_.now() + reconnect_backoff;
+sim::MessagePtr ControllerChannel::await_reply() {
+  answered_.wait([this] { return controller_->has_outcome(); });
+  return controller_->take_reply();
 }
 
 }  // namespace ksim

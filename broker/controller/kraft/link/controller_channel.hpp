@@ -1,47 +1,48 @@
 #pragma once
 
-#include "broker/controller/kraft/link/metadata_fetcher.hpp"
-#include "broker/protocol/messages/alter_partition.hpp"
-#include "broker/rpc/channel.hpp"
+#include <deque>
+#include <string_view>
+
+#include "broker/controller/kraft/link/link_context.hpp"
+#include "broker/controller/kraft/raft/raft_node.hpp"
+#include "broker/controller/refusals.hpp"
 
 namespace ksim {
 
-/// One of a broker's connections to the controller, for one fiber at a time. It sends a request again after
-/// each disconnect, until the request is `patience` old.
+/// One of a broker's ways to the active controller, for one fiber at a time. It keeps to a voter until that
+/// fails or says NOT_CONTROLLER, and only then asks the broker's copy of the quorum who leads. It sends a
+/// request again until that is `patience` old.
 class ControllerChannel {
  public:
-  ControllerChannel(const LinkContext& context, const MetadataFetcher& quorum, sim::Duration patience);
+  ControllerChannel(const LinkContext& context, const RaftNode& quorum, std::string_view purpose,
+                    sim::Duration patience);
 
   /// BLOCKS. Null if it gave up or was stopped.
   template <class Request>
   PacketPtr<typename Request::Response> call(const Request& request, sim::Time created) {
-    while (connect(created + patience_)) {
-      auto response = channel_.call(make_packet(request));
-      if (response != nullptr && !denies_being_controller(response->body)) return response;
-      disconnect();
+    while (find_controller(created + patience_)) {
+      controller_->send(make_packet(request));
+      auto response = packet_cast<typename Request::Response>(await_reply());
+      if (response != nullptr && error_of(response->body) != ErrorCode::not_controller) return response;
+      if (response != nullptr) controller_->disconnect();
+      controller_ = nullptr;
     }
     return nullptr;
   }
 
-  /// When the last failed call() gave up. Kafka does so without waiting for a connection attempt to end, so
-  /// this can be before the call returned.
-  sim::Time gave_up_at() const { return gave_up_at_; }
   /// Fails the call in progress and all later ones.
   void stop();
 
  private:
-  static bool denies_being_controller(const AlterPartitionResponse& response);
-  static bool denies_being_controller(const auto& /*response*/) { return false; }
-
-  bool connect(sim::Time deadline);
-  void disconnect();
+  bool find_controller(sim::Time deadline);
+  sim::MessagePtr await_reply();
 
   sim::Process& process_;
-  const MetadataFetcher& quorum_;
+  const RaftNode& quorum_;
   sim::Duration patience_;
-  Channel channel_;
-  sim::Time reconnect_at_;
-  sim::Time gave_up_at_;
+  sim::Signal answered_;
+  std::deque<VoterConnection> voters_;
+  VoterConnection* controller_ = nullptr;
   bool stopped_ = false;
 };
 

@@ -12,9 +12,9 @@ constexpr sim::Duration max_delay = std::chrono::seconds(10);
 
 }  // namespace
 
-DirectoryAssigner::DirectoryAssigner(const LinkContext& context, const MetadataFetcher& quorum,
+DirectoryAssigner::DirectoryAssigner(const LinkContext& context, const RaftNode& quorum,
                                      const MetadataImage& image)
-    : context_(context), image_(image), channel_(context, quorum, std::chrono::minutes(1)) {}
+    : context_(context), image_(image), channel_(context, quorum, "directories", std::chrono::minutes(1)) {}
 
 void DirectoryAssigner::check(const std::vector<PartitionId>& partitions) {
   for (const PartitionId id : partitions) {

@@ -13,7 +13,7 @@ namespace ksim {
 /// knows, it elects none of them.
 class DirectoryAssigner {
  public:
-  DirectoryAssigner(const LinkContext& context, const MetadataFetcher& quorum, const MetadataImage& image);
+  DirectoryAssigner(const LinkContext& context, const RaftNode& quorum, const MetadataImage& image);
 
   /// Call once the broker has applied these partitions' metadata.
   void check(const std::vector<PartitionId>& partitions);

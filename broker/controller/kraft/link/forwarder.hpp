@@ -12,8 +12,8 @@ namespace ksim {
 /// Queues requests that are not urgent for one connection to the controller.
 class Forwarder {
  public:
-  Forwarder(const LinkContext& context, const MetadataFetcher& quorum)
-      : process_(context.process), channel_(context, quorum, std::chrono::minutes(1)) {}
+  Forwarder(const LinkContext& context, const RaftNode& quorum)
+      : process_(context.process), channel_(context, quorum, "forwarding", std::chrono::minutes(1)) {}
 
   /// `done` gets null if a minute passes without an answer.
   template <class Request>

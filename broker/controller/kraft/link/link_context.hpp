@@ -1,7 +1,8 @@
 #pragma once
 
+#include "broker/controller/kraft/voter.hpp"
 #include "broker/releases/settings.hpp"
-#include "broker/rpc/channel.hpp"
+#include "sim/net/network.hpp"
 
 namespace ksim {
 
@@ -9,21 +10,11 @@ namespace ksim {
 struct LinkContext {
   sim::Process& process;
   sim::Network& network;
-  sim::HostId controller;
+  Voters voters;
   BrokerId id;
   BrokerConfig config;
   /// Known once the link has read its disk.
   Uuid directory;
-
-  Channel channel(sim::Duration request_timeout) const {
-    return {process,
-            network,
-            controller,
-            {.request_timeout = request_timeout,
-             .connect_timeout = config.socket_connection_setup_timeout,
-             .connect_timeout_max = config.socket_connection_setup_timeout_max,
-             .discover_versions = true}};
-  }
 };
 
 }  // namespace ksim
