@@ -130,10 +130,17 @@ std::string json_report(const Result& result) {
   partitions.get_ref<Json::object_t&>().reserve(result.partitions.size());
   for (const PartitionResult& partition : result.partitions)
     append(partitions, partition.name, json_of(partition));
+  Json own_software = Json::object();
+  for (const OwnSoftware& own : result.own_software)
+    append(own_software, own.node,
+           {{"kafka", own.kafka.empty() ? result.kafka : own.kafka}, {"switches", own.switches}});
   return document({{"format", Result::format},
                    {"scenario", result.scenario},
                    {"variant", or_null(result.variant)},
                    {"kafka", result.kafka},
+                   {"coordinator", result.coordinator},
+                   {"switches", result.switches},
+                   {"own_software", std::move(own_software)},
                    {"seed", result.seed},
                    {"ok", result.ok},
                    {"hash", fmt::format("{:016x}", result.hash)},

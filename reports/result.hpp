@@ -121,6 +121,15 @@ struct ConsumerResult {
   bool operator==(const ConsumerResult&) const = default;
 };
 
+// What a node was given instead of the scenario's release and switches.
+struct OwnSoftware {
+  std::string node;
+  std::string kafka;  // Empty if it is the scenario's.
+  std::map<std::string, bool> switches;
+
+  bool operator==(const OwnSoftware&) const = default;
+};
+
 struct Result {
   static constexpr int format = 1;
 
@@ -128,6 +137,9 @@ struct Result {
   std::string variant;  // Empty for the scenario itself.
   std::string about;
   std::string kafka;
+  std::string coordinator = "kraft";
+  std::map<std::string, bool> switches;  // Only those that were flipped.
+  std::vector<OwnSoftware> own_software;
   std::uint64_t seed = 1;
   bool ok = false;
   std::uint64_t hash = 0;  // Shown as 16 hex digits.

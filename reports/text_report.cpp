@@ -36,10 +36,29 @@ void write_some(Page& page, const auto& items, std::string_view noun, const auto
       {fmt::format("... and {}; --json has all", count(rest, fmt::format("more {}", noun))), Style::faint});
 }
 
+std::vector<std::string> flips_in_words(const std::map<std::string, bool>& switches) {
+  std::vector<std::string> words;
+  words.reserve(switches.size());
+  for (const auto& [name, on] : switches) words.push_back(name + (on ? " on" : " off"));
+  return words;
+}
+
+void write_software(Page& page, const Result& result) {
+  if (!result.switches.empty())
+    page.line({"Switches: "}, {fmt::format("{}", fmt::join(flips_in_words(result.switches), ", "))});
+  write_some(page, result.own_software, "node", [&](const OwnSoftware& own) {
+    std::vector<std::string> words = flips_in_words(own.switches);
+    if (!own.kafka.empty()) words.insert(words.begin(), "Kafka " + own.kafka);
+    page.line({own.node + " starts with "}, {fmt::format("{}", fmt::join(words, ", "))});
+  });
+}
+
 void write_title(Page& page, const Result& result) {
   const std::string variant = result.variant.empty() ? "" : ", variant " + result.variant;
-  page.line({}, {fmt::format("{}{} (Kafka {}, seed {})", result.scenario, variant, result.kafka, result.seed),
+  page.line({}, {fmt::format("{}{} (Kafka {} with {}, seed {})", result.scenario, variant, result.kafka,
+                             result.coordinator == "kraft" ? "KRaft" : "ZooKeeper", result.seed),
                  Style::strong});
+  write_software(page, result);
   // `about` tells the scenario's story, which a variant usually changes.
   if (!result.about.empty())
     page.line({}, {(result.variant.empty() ? "" : "Without the variant: ") + result.about});
@@ -181,7 +200,7 @@ std::string describe_pass(const Result& result) {
 void write_verdict(Page& page, const Result& result) {
   page.blank_line();
   if (!result.ignored_settings.empty()) {
-    page.line({"Not modelled, and so ignored: ", Style::warning},
+    page.line({"Ignored, as not modelled or not read by this release: ", Style::warning},
               {fmt::format("{}", fmt::join(result.ignored_settings, ", "))});
   }
   if (result.ok) {

@@ -90,7 +90,7 @@ class TopicPlan {
       settings_[name] = *value;
     }
     try {
-      make_topic_config(cluster_.config(), settings_);
+      check_topic_settings(cluster_.config(), settings_);
     } catch (const SettingError& error) {
       return AdminRefusal{ErrorCode::invalid_config, error.what()};
     }

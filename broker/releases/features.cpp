@@ -11,7 +11,7 @@ void require_feature(const Feature& feature, const Software& software) {
   const bool later_in_kraft = software.coordinator == CoordinatorMode::kraft && !feature.kraft_since.empty();
   const std::string_view since = later_in_kraft ? feature.kraft_since : feature.since;
   if (!release.includes(since)) {
-    throw ReleaseError(fmt::format("{} needs Kafka {} or later{}, and this is {}", feature.name, since,
+    throw ReleaseError(fmt::format("{} needs Kafka {} or later{}, not {}", feature.name, since,
                                    later_in_kraft ? " with KRaft" : "", release.name()));
   }
   if (release.includes(feature.removed_in)) {

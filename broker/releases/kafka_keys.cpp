@@ -155,12 +155,6 @@ constexpr std::string_view of_running_brokers = R"(
   replica.alter.log.dirs.io.max.bytes.per.second
 )";
 
-constexpr std::string_view of_older_brokers = R"(
-  controlled.shutdown.max.retries controlled.shutdown.retry.backoff.ms inter.broker.protocol.version
-  leader.imbalance.per.broker.percentage replica.lag.max.messages zookeeper.connect
-  zookeeper.connection.timeout.ms zookeeper.session.timeout.ms
-)";
-
 constexpr std::string_view of_topics = R"(
   cleanup.policy compression.gzip.level compression.lz4.level compression.type compression.zstd.level
   delete.retention.ms errors.deadletterqueue.group.enable file.delete.delay.ms flush.messages flush.ms
@@ -203,6 +197,44 @@ constexpr std::string_view of_admin_clients = R"(
   bootstrap.controllers default.api.timeout.ms retries
 )";
 
+// Keys that Kafka 4.4 no longer has.
+constexpr std::string_view of_older_brokers = R"(
+  advertised.host.name advertised.port auto.include.jmx.reporter broker.id.generation.enable
+  control.plane.listener.name controlled.shutdown.max.retries controlled.shutdown.retry.backoff.ms
+  controller.message.queue.size delegation.token.master.key eligible.leader.replicas.enable
+  group.coordinator.new.enable group.share.enable group.share.max.groups host.name
+  inter.broker.protocol.version leader.imbalance.per.broker.percentage log.message.downconversion.enable
+  log.message.format.version log.message.timestamp.difference.max.ms metadata.log.segment.min.bytes
+  offsets.commit.required.acks password.encoder.cipher.algorithm password.encoder.iterations
+  password.encoder.key.length password.encoder.keyfactory.algorithm password.encoder.old.secret
+  password.encoder.secret port quota.consumer.default quota.producer.default replica.lag.max.messages
+  reserved.broker.max.id share.fetch.max.fetch.records unstable.metadata.versions.enable
+  zookeeper.clientCnxnSocket zookeeper.connect zookeeper.connection.timeout.ms
+  zookeeper.max.in.flight.requests zookeeper.metadata.migration.enable
+  zookeeper.metadata.migration.min.batch.size zookeeper.session.timeout.ms zookeeper.set.acl
+  zookeeper.ssl.cipher.suites zookeeper.ssl.client.enable zookeeper.ssl.crl.enable
+  zookeeper.ssl.enabled.protocols zookeeper.ssl.endpoint.identification.algorithm
+  zookeeper.ssl.keystore.location zookeeper.ssl.keystore.password zookeeper.ssl.keystore.type
+  zookeeper.ssl.ocsp.enable zookeeper.ssl.protocol zookeeper.ssl.truststore.location
+  zookeeper.ssl.truststore.password zookeeper.ssl.truststore.type zookeeper.sync.time.ms
+)";
+
+constexpr std::string_view of_older_topics = R"(
+  message.downconversion.enable message.format.version message.timestamp.difference.max.ms
+)";
+
+constexpr std::string_view of_older_clients = R"(
+  auto.include.jmx.reporter
+)";
+
+constexpr std::string_view of_older_producers = R"(
+  block.on.buffer.full internal.auto.downgrade.txn.commit metadata.fetch.timeout.ms timeout.ms
+)";
+
+constexpr std::string_view of_older_consumers = R"(
+  internal.leave.group.on.close
+)";
+
 std::vector<std::string_view> sorted_words(std::initializer_list<std::string_view> texts) {
   constexpr std::string_view blanks = " \n";
   std::vector<std::string_view> words;
@@ -222,10 +254,10 @@ std::vector<std::string_view> sorted_words(std::initializer_list<std::string_vie
 std::span<const std::string_view> kafka_keys(SettingScope scope) {
   static const std::array by_scope{
       sorted_words({of_brokers_and_clients, of_brokers, of_running_brokers, of_older_brokers}),
-      sorted_words({of_topics}),
-      sorted_words({of_brokers_and_clients, of_clients, of_producers}),
-      sorted_words({of_brokers_and_clients, of_clients, of_consumers}),
-      sorted_words({of_brokers_and_clients, of_clients, of_admin_clients}),
+      sorted_words({of_topics, of_older_topics}),
+      sorted_words({of_brokers_and_clients, of_clients, of_older_clients, of_producers, of_older_producers}),
+      sorted_words({of_brokers_and_clients, of_clients, of_older_clients, of_consumers, of_older_consumers}),
+      sorted_words({of_brokers_and_clients, of_clients, of_older_clients, of_admin_clients}),
   };
   return by_scope.at(static_cast<size_t>(scope));
 }

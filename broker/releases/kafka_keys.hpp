@@ -7,7 +7,7 @@
 
 namespace ksim {
 
-// Every key that Kafka 4.4 defines in the scope, whether ksim models it or not. Sorted.
+// Every key that some release defines in the scope, whether ksim models it or not. Sorted.
 std::span<const std::string_view> kafka_keys(SettingScope scope);
 
 }  // namespace ksim

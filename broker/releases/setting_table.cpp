@@ -1,5 +1,7 @@
-// One row for each setting that ksim models: its name, its field, its default in Kafka 4.4, and its values.
-// Ranges are Kafka's. Where Kafka states none, they leave out what no broker could run with.
+// One row for each setting that ksim models: its name, its field, its latest default, and its values.
+// setting_history.cpp has what differs by release.
+// Ranges are the widest that Kafka has had. Where Kafka states none, they leave out what no broker could run
+// with.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -84,6 +86,7 @@ auto timestamp_type() {
 auto partitioner() {
   return one_of<Partitioner>(
       {{"org.apache.kafka.clients.producer.RoundRobinPartitioner", Partitioner::round_robin},
+       {"org.apache.kafka.clients.producer.internals.DefaultPartitioner", Partitioner::built_in},
        {"RoundRobinPartitioner", Partitioner::round_robin}});
 }
 
@@ -170,7 +173,7 @@ const std::vector<Row<TopicConfig>>& rows() {
   static const std::vector<Row<T>> table{
       {"min.insync.replicas", &T::min_insync_replicas, "1", number(1)},
       {"unclean.leader.election.enable", &T::unclean_leader_election_enable, "false", boolean()},
-      {"segment.bytes", &T::segment_bytes, "1073741824", number(1 << 20)},
+      {"segment.bytes", &T::segment_bytes, "1073741824", number(14)},
       {"internal.segment.bytes", &T::segment_bytes, null, number(1)},
       {"segment.ms", &T::segment, "604800000", long_millis(1)},
       {"segment.jitter.ms", &T::segment_jitter, "0", long_millis(0)},
@@ -201,7 +204,7 @@ const std::vector<Row<BrokerConfig>>& rows() {
       // Synonyms of topic settings
       {"min.insync.replicas", &T::min_insync_replicas, "1", number(1)},
       {"unclean.leader.election.enable", &T::unclean_leader_election_enable, "false", boolean()},
-      {"log.segment.bytes", &T::segment_bytes, "1073741824", number(1 << 20)},
+      {"log.segment.bytes", &T::segment_bytes, "1073741824", number(14)},
       {"log.roll.hours", &T::segment, "168", hours(1)},
       {"log.roll.ms", &T::segment, null, long_millis(1)},
       {"log.roll.jitter.hours", &T::segment_jitter, "0", hours(0)},
@@ -260,6 +263,7 @@ const std::vector<Row<BrokerConfig>>& rows() {
       {"log.flush.start.offset.checkpoint.interval.ms", &B::log_flush_start_offset_checkpoint_interval,
        "60000", millis(1)},
       {"producer.id.expiration.ms", &B::producer_id_expiration, "86400000", millis(1)},
+      {"transactional.id.expiration.ms", &B::producer_id_expiration, "604800000", millis(1)},
       {"producer.id.expiration.check.interval.ms", &B::producer_id_expiration_check_interval, "600000",
        millis(1)},
 
@@ -322,6 +326,8 @@ const std::vector<Row<ProducerConfig>>& rows() {
           {"batch.size", &P::batch_size, "16384", number(0)},
           {"buffer.memory", &P::buffer_memory, "33554432", number(0, long_max)},
           {"max.block.ms", &P::max_block, "60000", long_millis(0)},
+          {"metadata.fetch.timeout.ms", &P::max_block, "60000", long_millis(0)},
+          {"timeout.ms", &P::request_timeout, "30000", millis(0)},
           {"max.request.size", &P::max_request_size, "1048576", number(0)},
           {"compression.type", &P::compression_type, "none",
            codec<Compression>({{"none", Compression::none}})},

@@ -27,15 +27,21 @@ struct SettingInfo {
   std::string accepts;                            // in words
 };
 
-// The settings that have an effect, by scope and then by name.
-std::vector<SettingInfo> modelled_settings();
+// The release's settings that have an effect, by scope and then by name.
+std::vector<SettingInfo> modelled_settings(Release release = {});
 
+// In any release.
 bool is_kafka_setting(SettingScope scope, std::string_view name);
 
-// Real, but with no effect in ksim. Its value may be a secret, and is never shown.
+// Real, but with no effect in ksim for any release. Its value may be a secret, and is never shown.
 bool is_ignored_setting(SettingScope scope, std::string_view name);
 
-// Throws SettingError if the name is unknown, the value is bad, or ksim cannot honour it yet.
+// False also if the release does not have the setting, or the coordinator does not use it. Kafka then starts
+// without it, and so does ksim.
+bool has_effect(SettingScope scope, std::string_view name, const Software& software);
+
+// Throws SettingError if the name is unknown, the value is bad in every release, or ksim cannot honour it
+// yet.
 void check_setting(SettingScope scope, std::string_view name, std::string_view value);
 
 }  // namespace ksim

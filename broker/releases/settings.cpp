@@ -6,6 +6,8 @@
 #include <tuple>
 
 #include "broker/releases/kafka_keys.hpp"
+#include "broker/releases/producer_rules.hpp"
+#include "broker/releases/setting_history.hpp"
 #include "broker/releases/setting_row.hpp"
 #include "broker/releases/setting_table.hpp"
 #include "broker/releases/spelling.hpp"
@@ -24,7 +26,9 @@ struct Unsupported {
   std::string_view feature;
 };
 
-constexpr std::array<Unsupported, 10> unsupported{{
+constexpr auto unsupported = std::to_array<Unsupported>({
+    {SettingScope::broker, "zookeeper.metadata.migration.enable", "false",
+     "migration from ZooKeeper to KRaft"},
     {SettingScope::broker, "log.cleanup.policy", "delete", "a cleanup policy other than delete"},
     {SettingScope::broker, "remote.log.storage.system.enable", "false", "tiered storage"},
     {SettingScope::broker, "replica.selector.class", "null", "fetching from followers"},
@@ -35,7 +39,7 @@ constexpr std::array<Unsupported, 10> unsupported{{
     {SettingScope::producer, "partitioner.rack.aware", "false", "rack-aware partitioning"},
     {SettingScope::consumer, "group.id", "null", "a consumer group"},
     {SettingScope::consumer, "group.instance.id", "null", "a consumer group"},
-}};
+});
 
 [[noreturn]] void refuse(std::string_view name, const std::string& cause) {
   throw SettingError(std::string(name), cause);
@@ -98,11 +102,31 @@ void set(const Row<Config>& row, Config& config, std::string_view value) {
 }
 
 template <class Config>
-Config applied(SettingScope scope, Config config, const Settings& settings) {
-  if (settings.empty()) return config;
-  for (const auto& [name, value] : settings) require_supported(scope, name, value);
+Config applied(Config config, const Settings& settings) {
   for (const Row<Config>& row : rows<Config>()) {
     if (const auto found = settings.find(row.name); found != settings.end()) set(row, config, found->second);
+  }
+  return config;
+}
+
+// The settings that the software reads. Like Kafka, it passes over the others.
+Settings read_by(SettingScope scope, const Settings& settings, const Software& software) {
+  Settings read;
+  for (const auto& [name, value] : settings) {
+    require_supported(scope, name, value);
+    setting_history::require_value(scope, name, trimmed(value), software);
+    if (setting_history::is_read(scope, name, software)) read.emplace(name, value);
+  }
+  return read;
+}
+
+template <class Config>
+Config defaults_of(SettingScope scope, const Software& software) {
+  Config config;
+  config.has = switches_of(software);
+  for (const Row<Config>& row : rows<Config>()) {
+    if (const auto value = setting_history::older_default(scope, row.name, software.release))
+      set(row, config, *value);
   }
   return config;
 }
@@ -110,8 +134,7 @@ Config applied(SettingScope scope, Config config, const Settings& settings) {
 // Whoever sets only the reconnect backoff gets that constant backoff.
 template <class Config>
 Config client_config(SettingScope scope, const Settings& settings, const Software& software) {
-  Config config = applied(scope, Config{}, settings);
-  config.has = switches_of(software);
+  Config config = applied(defaults_of<Config>(scope, software), settings);
   if (settings.contains("reconnect.backoff.ms") && !settings.contains("reconnect.backoff.max.ms")) {
     config.reconnect_backoff_max = config.reconnect_backoff;
   }
@@ -128,20 +151,6 @@ void raise_to(sim::Duration& timeout, sim::Duration least, std::string_view name
   timeout = least;
 }
 
-// Idempotence that is on only by default gives way to acks and retries, but never to max.in.flight.
-void resolve_idempotence(ProducerConfig& config, const Settings& settings) {
-  if (!config.enable_idempotence) return;
-  if (settings.contains("enable.idempotence")) {
-    if (config.retries == 0) refuse("retries", "enable.idempotence: true needs retries above 0");
-    if (config.acks != -1) refuse("acks", "enable.idempotence: true needs acks: all");
-  }
-  if (config.max_in_flight_requests_per_connection > 5) {
-    refuse("max.in.flight.requests.per.connection",
-           "max.in.flight.requests.per.connection above 5 needs enable.idempotence: false");
-  }
-  config.enable_idempotence = config.retries != 0 && config.acks == -1;
-}
-
 }  // namespace
 
 bool ThrottledReplicas::contains(int32_t partition, int32_t broker) const {
@@ -153,11 +162,15 @@ std::string_view scope_name(SettingScope scope) {
   return names.at(static_cast<size_t>(scope));
 }
 
-std::vector<SettingInfo> modelled_settings() {
+std::vector<SettingInfo> modelled_settings(Release release) {
   std::vector<SettingInfo> all;
   for (const SettingScope scope : all_setting_scopes) {
     visit_scope(scope, [&]<class Config>(const Config&) {
-      for (const auto& row : rows<Config>()) all.push_back({row.name, scope, row.default_value, row.accepts});
+      for (const auto& row : rows<Config>()) {
+        if (!setting_history::absence(scope, row.name, release).empty()) continue;
+        const auto older = setting_history::older_default(scope, row.name, release);
+        all.push_back({row.name, scope, older ? older : row.default_value, row.accepts});
+      }
     });
   }
   std::ranges::sort(all, {}, [](const SettingInfo& info) { return std::tuple(info.scope, info.name); });
@@ -172,7 +185,13 @@ bool is_kafka_setting(SettingScope scope, std::string_view name) {
 
 bool is_ignored_setting(SettingScope scope, std::string_view name) {
   return is_kafka_setting(scope, name) && !find_unsupported(scope, name) &&
+         !setting_history::is_message_format(name) &&
          visit_scope(scope, [&]<class Config>(const Config&) { return !find_row<Config>(name); });
+}
+
+bool has_effect(SettingScope scope, std::string_view name, const Software& software) {
+  return !is_ignored_setting(scope, name) && !setting_history::is_message_format(name) &&
+         setting_history::is_read(scope, name, software);
 }
 
 void check_setting(SettingScope scope, std::string_view name, std::string_view value) {
@@ -182,12 +201,13 @@ void check_setting(SettingScope scope, std::string_view name, std::string_view v
   });
 }
 
-BrokerConfig make_broker_config(const Settings& settings, const Software& software) {
-  BrokerConfig config = applied(SettingScope::broker, BrokerConfig{}, settings);
-  config.has = switches_of(software);
+BrokerConfig make_broker_config(const Settings& given, const Software& software) {
+  const Settings settings = read_by(SettingScope::broker, given, software);
+  BrokerConfig config = applied(defaults_of<BrokerConfig>(SettingScope::broker, software), settings);
   config.coordinator = software.coordinator;
   config.release = software.release;
-  if (!settings.contains("zookeeper.connection.timeout.ms"))
+  if (const auto own = settings.find("zookeeper.connection.timeout.ms");
+      own == settings.end() || own->second == "null")
     config.zookeeper_connection_timeout = config.zookeeper_session_timeout;
   if (!settings.contains("log.flush.interval.ms"))
     config.topic_defaults.flush = config.log_flush_scheduler_interval;
@@ -205,12 +225,26 @@ BrokerConfig make_broker_config(const Settings& settings, const Software& softwa
 }
 
 TopicConfig make_topic_config(const BrokerConfig& broker, const Settings& overrides) {
-  return applied(SettingScope::topic, broker.topic_defaults, overrides);
+  return overrides.empty() ? broker.topic_defaults : applied(broker.topic_defaults, overrides);
 }
 
-ProducerConfig make_producer_config(const Settings& settings, const Software& software) {
+// Unlike brokers and clients, a topic is refused if it has a key that the release does not know.
+void check_topic_settings(const BrokerConfig& broker, const Settings& overrides) {
+  for (const auto& [name, value] : overrides) {
+    check_setting(SettingScope::topic, name, value);
+    if (const std::string why = setting_history::absence(SettingScope::topic, name, broker.release);
+        !why.empty()) {
+      refuse(name, fmt::format("{} {}, and this is {}", name, why, broker.release.name()));
+    }
+    setting_history::require_value(SettingScope::topic, name, trimmed(value),
+                                   {broker.release, broker.coordinator});
+  }
+}
+
+ProducerConfig make_producer_config(const Settings& given, const Software& software) {
+  const Settings settings = read_by(SettingScope::producer, given, software);
   auto config = client_config<ProducerConfig>(SettingScope::producer, settings, software);
-  resolve_idempotence(config, settings);
+  apply_producer_rules(config, settings, software.release);
   const sim::Duration longest = std::chrono::milliseconds(std::numeric_limits<int32_t>::max());
   config.linger = std::min(config.linger, longest);
   raise_to(config.delivery_timeout, std::min(config.linger + config.request_timeout, longest),
@@ -218,12 +252,20 @@ ProducerConfig make_producer_config(const Settings& settings, const Software& so
   return config;
 }
 
-ConsumerConfig make_consumer_config(const Settings& settings, const Software& software) {
-  return client_config<ConsumerConfig>(SettingScope::consumer, settings, software);
+ConsumerConfig make_consumer_config(const Settings& given, const Software& software) {
+  const Settings settings = read_by(SettingScope::consumer, given, software);
+  auto config = client_config<ConsumerConfig>(SettingScope::consumer, settings, software);
+  if (!software.release.includes("2.0.0") && config.request_timeout <= config.fetch_max_wait) {
+    refuse("request.timeout.ms", "before Kafka 2.0, request.timeout.ms must be above fetch.max.wait.ms");
+  }
+  return config;
 }
 
-AdminConfig make_admin_config(const Settings& settings, const Software& software) {
+AdminConfig make_admin_config(const Settings& given, const Software& software) {
+  const Settings settings = read_by(SettingScope::admin, given, software);
   auto config = client_config<AdminConfig>(SettingScope::admin, settings, software);
+  if (!has_effect(SettingScope::admin, "default.api.timeout.ms", software))
+    config.default_api_timeout = config.request_timeout;
   raise_to(config.default_api_timeout, config.request_timeout, "default.api.timeout.ms", "request.timeout.ms",
            settings);
   return config;

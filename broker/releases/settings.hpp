@@ -16,7 +16,7 @@
 
 // Kafka's settings as typed values. A field is Kafka's key with underscores, less any time unit. A
 // default-constructed struct has the defaults of Kafka 4.4. "Never" and "no limit" are sim::forever.
-// Every field has a row in setting_table.cpp.
+// Every setting has a row in setting_table.cpp.
 namespace ksim {
 
 enum class TimestampSetting : int8_t { create_time, log_append_time };
@@ -237,6 +237,8 @@ class SettingError : public std::runtime_error {
 // idempotence, for one). Real settings that ksim does not model are skipped. They throw SettingError.
 BrokerConfig make_broker_config(const Settings& settings, const Software& software = {});
 TopicConfig make_topic_config(const BrokerConfig& broker, const Settings& overrides);
+// What the release requires of a topic's settings when they are given. A topic keeps them over an upgrade.
+void check_topic_settings(const BrokerConfig& broker, const Settings& overrides);
 ProducerConfig make_producer_config(const Settings& settings, const Software& software = {});
 ConsumerConfig make_consumer_config(const Settings& settings, const Software& software = {});
 AdminConfig make_admin_config(const Settings& settings, const Software& software = {});

@@ -90,6 +90,7 @@ struct Switches {
   bool growing_reconnect_backoff = true;
   bool delivery_timeout = true;
   bool client_leader_epochs = true;
+  bool default_idempotence_works = true;
   bool sticky_partitioner = true;
   bool connection_setup_timeout = true;
   bool uniform_sticky_partitioner = true;

@@ -38,7 +38,7 @@ SeedRange parse_seeds(std::string_view text) {
 class Grammar {
  public:
   Grammar() {
-    app_.set_version_flag("--version", "ksim " KSIM_VERSION " (simulates Apache Kafka 4.4)");
+    app_.set_version_flag("--version", "ksim " KSIM_VERSION " (simulates Apache Kafka 0.8.2 to 4.4)");
     app_.footer(
         "Start with: ksim run unclean-election\n"
         "Exit status: 0 expectations held, 1 they did not, 2 bad usage or input, 3 a fault in ksim");
@@ -65,7 +65,21 @@ class Grammar {
 
     command("list", list_command, "List the built-in scenarios");
     one_scenario(command("show", show_command, "Print a scenario's YAML, to copy and edit"));
-    command("settings", settings_command, "List the Kafka settings that ksim models, with their defaults");
+    release(command("settings", settings_command,
+                    "List the Kafka settings that ksim models, with their defaults"),
+            "--kafka", "Those of this release")
+        .type_name("RELEASE");
+
+    CLI::App& releases =
+        command("releases", releases_command, "Show which Kafka release has which behaviour");
+    CLI::Option& one =
+        release(releases, "RELEASE", "Show this release's switches, and the defaults that differ");
+    const auto choose = [this](const std::string& text) {
+      arguments_.coordinator = text == "kraft" ? CoordinatorMode::kraft : CoordinatorMode::zookeeper;
+    };
+    releases.add_option_function<std::string>("--coordinator", choose, "Instead of the release's default")
+        ->check(CLI::IsMember({"kraft", "zookeeper"}))
+        ->needs(&one);
 
     CLI::App& dump =
         command("dump-log", dump_log_command, "Read and verify segments and indexes, ksim's or Kafka's");
@@ -107,6 +121,11 @@ class Grammar {
     return added;
   }
 
+  CLI::Option& release(CLI::App& parent, const std::string& name, const std::string& description) {
+    return *parent.add_option_function<std::string>(
+        name, [this](const std::string& text) { arguments_.release = Release::parse(text); }, description);
+  }
+
   void one_scenario(CLI::App& parent) {
     parent
         .add_option_function<std::string>(
@@ -126,7 +145,7 @@ class Grammar {
         ->type_name("NAME");
     parent
         .add_option("--set", arguments_.overrides.set,
-                    "Override a key, a parameter or a Kafka setting; may be repeated")
+                    "Override a key, a parameter, a switch or a Kafka setting; may be repeated")
         ->type_name("[NAME:]KEY=VALUE")
         ->allow_extra_args(false);
   }

@@ -24,6 +24,8 @@ struct Arguments {
   std::vector<std::string> inputs;
   plan::Overrides overrides;
   std::optional<SeedRange> seeds;
+  std::optional<Release> release;
+  std::optional<CoordinatorMode> coordinator;
   bool json = false;
   bool full_timeline = false;
   dump_log::Detail detail = dump_log::Detail::batches;
@@ -32,7 +34,7 @@ struct Arguments {
   std::string export_directory;
 };
 
-// Throws UsageError.
+// Throws UsageError or ReleaseError.
 Arguments parse_arguments(const std::vector<std::string>& words, const Console& console);
 
 }  // namespace ksim::cli

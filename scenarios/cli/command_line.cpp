@@ -28,6 +28,8 @@ ExitStatus run_command_line(const std::vector<std::string>& words, const Console
     return complain(console, error);
   } catch (const PlanError& error) {
     return complain(console, error);
+  } catch (const ReleaseError& error) {
+    return complain(console, error);
   } catch (const std::filesystem::filesystem_error& error) {
     return complain(console, error);
   } catch (const Interrupted& error) {

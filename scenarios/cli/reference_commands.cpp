@@ -61,13 +61,13 @@ ExitStatus show_command(const Arguments& arguments, const Console& console) {
 
 ExitStatus settings_command(const Arguments& arguments, const Console& console) {
   Json all = Json::array();
-  for (const SettingInfo& setting : modelled_settings()) {
+  for (const SettingInfo& setting : modelled_settings(arguments.release.value_or(Release()))) {
     if (arguments.json) {
       all.push_back({{"name", setting.name},
                      {"scope", scope_name(setting.scope)},
                      {"default", setting.default_value ? Json(*setting.default_value) : Json()}});
     } else {
-      console.out << fmt::format("{:<9}{:<49}{:<21}{}\n", scope_name(setting.scope), setting.name,
+      console.out << fmt::format("{:<9}{:<49}{:<20} {}\n", scope_name(setting.scope), setting.name,
                                  setting.default_value.value_or("null"), setting.accepts);
     }
   }

@@ -1,8 +1,10 @@
 #include "scenarios/plan/plan.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "broker/releases/setting_table.hpp"
+#include "scenarios/plan/software.hpp"
 #include "scenarios/plan/walk.hpp"
 
 namespace ksim::plan {
@@ -29,20 +31,28 @@ const Nodes* subject_of(const Action& action) {
 
 std::vector<std::string> ignored_settings(const Plan& plan) {
   std::set<std::string> names;
-  const auto collect = [&](SettingScope scope, const Settings& settings) {
-    for (const auto& [name, value] : settings) {
-      if (is_ignored_setting(scope, name)) names.insert(name);
+  const auto collect = [&](SettingScope scope, const Settings& settings,
+                           const std::vector<Software>& readers) {
+    for (const auto& setting : settings) {
+      const auto reads = [&](const Software& reader) { return has_effect(scope, setting.first, reader); };
+      if (std::ranges::none_of(readers, reads)) names.insert(setting.first);
     }
   };
-  collect(SettingScope::broker, plan.cluster.config);
-  collect(SettingScope::admin, plan.admin.config);
-  for (const Broker& broker : plan.cluster.brokers) collect(SettingScope::broker, broker.config);
-  for (const Topic& topic : plan.topics) collect(SettingScope::topic, topic.config);
-  for (const Producer& producer : plan.producers) collect(SettingScope::producer, producer.config);
-  for (const Consumer& consumer : plan.consumers) collect(SettingScope::consumer, consumer.config);
+  std::vector<Software> servers;
+  for (const Broker& broker : plan.cluster.brokers) {
+    collect(SettingScope::broker, broker.config, {servers.emplace_back(software_of(plan, broker))});
+  }
+  if (coordinator_of(plan) == CoordinatorMode::kraft) servers.push_back(controller_software(plan));
+  collect(SettingScope::broker, plan.cluster.config, servers);
+  collect(SettingScope::admin, plan.admin.config, {client_software(plan, plan.admin.kafka, {})});
+  for (const Topic& topic : plan.topics) collect(SettingScope::topic, topic.config, servers);
+  for (const Producer& each : plan.producers)
+    collect(SettingScope::producer, each.config, {client_software(plan, each.kafka, each.switches)});
+  for (const Consumer& each : plan.consumers)
+    collect(SettingScope::consumer, each.config, {client_software(plan, each.kafka, each.switches)});
   for_each_step(plan.steps, [&](const Step& step) {
     if (const auto* create = std::get_if<CreateTopic>(&step.action))
-      collect(SettingScope::topic, create->topic.config);
+      collect(SettingScope::topic, create->topic.config, servers);
   });
   return {names.begin(), names.end()};
 }

@@ -123,7 +123,8 @@ struct Plan {
 // Throws PlanError for anything wrong that can be known before the run.
 void validate(const Plan& plan);
 
-// The real Kafka settings in the plan that ksim does not model: names only, sorted, each once.
+// The real Kafka settings in the plan that ksim does not model, or that its releases do not read: names only,
+// sorted, each once.
 std::vector<std::string> ignored_settings(const Plan& plan);
 
 }  // namespace ksim::plan

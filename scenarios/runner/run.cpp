@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "broker/rpc/envelope.hpp"
+#include "scenarios/plan/software.hpp"
 #include "scenarios/runner/judging/verdict.hpp"
 #include "scenarios/runner/settle.hpp"
 #include "scenarios/runner/start_up.hpp"
@@ -17,6 +18,19 @@ namespace {
 
 // How much virtual time passes between looks at memory.
 constexpr sim::Duration slice = std::chrono::milliseconds(250);
+
+std::vector<OwnSoftware> own_software(const Plan& plan) {
+  std::vector<OwnSoftware> all;
+  const auto add = [&](const std::string& node, const std::string& kafka, const SwitchFlips& switches) {
+    if (!kafka.empty() || !switches.empty()) all.push_back({node, kafka, {switches.begin(), switches.end()}});
+  };
+  for (const plan::Broker& each : plan.cluster.brokers)
+    add(fmt::format("broker-{}", each.id), each.kafka, each.switches);
+  for (const plan::Producer& each : plan.producers) add(each.name, each.kafka, each.switches);
+  for (const plan::Consumer& each : plan.consumers) add(each.name, each.kafka, each.switches);
+  add(std::string(plan::admin_name), plan.admin.kafka, {});
+  return all;
+}
 
 class Run {
  public:
@@ -94,6 +108,9 @@ class Run {
                   .variant = plan_.origin.variant,
                   .about = plan_.about,
                   .kafka = plan_.kafka,
+                  .coordinator = std::string(coordinator_name(plan::coordinator_of(plan_))),
+                  .switches = {plan_.switches.begin(), plan_.switches.end()},
+                  .own_software = own_software(plan_),
                   .seed = plan_.seed,
                   .hash = simulation_.events().hash(),
                   .virtual_ms = sim::to_millis(stage.elapsed()),

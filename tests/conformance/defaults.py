@@ -7,6 +7,13 @@ from . import paths
 from .release import NEWEST, Release
 from .scenario import Document, HarnessError
 
+# The rates are set only on a running broker, and the protocol's default names a step within a release.
+NOT_COMPARED = {
+    "leader.replication.throttled.rate",
+    "follower.replication.throttled.rate",
+    "inter.broker.protocol.version",
+}
+
 
 def path_of(release: Release) -> Path:
     return paths.RECORDINGS / str(release) / "defaults.json"
@@ -33,6 +40,8 @@ def differences(kafka: Document, modelled: list[Document]) -> list[str]:
     found = [] if modelled else ["ksim lists no settings"]
     for setting in modelled:
         scope, name = setting["scope"], setting["name"]
+        if name in NOT_COMPARED:
+            continue
         if name not in kafka[scope]:
             found.append(f"{scope} {name}: Kafka has no such setting")
         elif (kafka[scope][name] or "") != (setting["default"] or ""):

@@ -201,6 +201,7 @@ TEST_F(Reports, UsersTextStaysText) {
 TEST(JsonReport, HasTheDocumentedShape) {
   EXPECT_EQ(nlohmann::json::parse(json_report(lossy_result())), nlohmann::json::parse(R"({
     "format": 1, "scenario": "demo", "variant": null, "kafka": "4.4", "seed": 1, "ok": true,
+    "coordinator": "kraft", "switches": {}, "own_software": {},
     "hash": "0000000000000abc", "virtual_ms": 371250, "events": 0, "messages": 9120,
     "ledger": {"sent": 20, "acked": 20, "failed": 0, "unknown": 0, "errors": {},
                "lost": 10, "unavailable": 0, "duplicated": 0, "reordered": 0},

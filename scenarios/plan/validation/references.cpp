@@ -58,7 +58,7 @@ class Validator {
               "Kafka gives every partition of a new topic the same number of replicas");
       for (const int32_t id : replicas) names_.check_broker(id);
     });
-    inside_config([&] { make_topic_config(defaults_, topic.config); });
+    inside_config([&] { check_topic_settings(defaults_, topic.config); });
     names_.add_topic(topic, defaults_);
   }
 
@@ -80,6 +80,13 @@ class Validator {
     require(!producer.rate || !producer.topic.empty(), "a producer with a 'rate' needs a 'topic'");
     if (!producer.topic.empty()) inside("topic", [&] { names_.check_topic(producer.topic); });
     check_client_config(producer);
+    const ProducerConfig config = config_of(plan_, producer);
+    inside("config", [&] {
+      if (config.enable_idempotence)
+        inside("enable.idempotence", [&] { check_feature(features::idempotence); });
+      if (config.compression_type == Compression::zstd)
+        inside("compression.type", [&] { check_feature(features::zstd); });
+    });
   }
 
   void add_consumer(const Consumer& consumer) {
@@ -275,7 +282,8 @@ class Validator {
 
   void check(const Elect& step) const {
     check_partition(step.partition);
-    if (step.type == Elect::Type::unclean) check_feature(features::requested_unclean_election);
+    check_feature(step.type == Elect::Type::unclean ? features::requested_unclean_election
+                                                    : features::requested_election);
   }
 
   void check(const DeleteRecords& step) const {

@@ -78,7 +78,7 @@ TEST(Settings, MistakesAreNamed) {
   };
   EXPECT_THAT(topic("min.insync.replica", "2"), refuses_with("did you mean 'min.insync.replicas'?"));
   EXPECT_THAT(topic("acks", "1"), refuses_with("belongs in producer settings"));
-  EXPECT_THAT(topic("segment.bytes", "100"), refuses_with("from 1048576 to 2147483647, not '100'"));
+  EXPECT_THAT(topic("segment.bytes", "10"), refuses_with("from 14 to 2147483647, not '10'"));
   EXPECT_THAT(topic("retention.ms", "7d"), refuses_with("milliseconds"));
   EXPECT_THAT(topic("cleanup.policy", "compact,delete"), refuses_with("not supported yet"));
   EXPECT_NO_THROW(topic("cleanup.policy", "delete")());
