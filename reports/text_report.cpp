@@ -194,6 +194,10 @@ std::string describe_pass(const Result& result) {
     return fmt::format("The scenario's expectations held, but no leader serves {}.",
                        count(result.ledger.unavailable, "acknowledged record"));
   }
+  if (std::ranges::find(result.findings, "convergence", &Finding::check) != result.findings.end()) {
+    return "The scenario's expectations held, and no acknowledged record was lost, but the run did not "
+           "settle.";
+  }
   return "The scenario's expectations held, and no acknowledged record was lost.";
 }
 

@@ -79,6 +79,8 @@ class Producer::Impl {
 
   std::int64_t unfinished() const { return accumulator_.unfinished_records() + blocked_sends_; }
 
+  std::int64_t unsealed() const { return accumulator_.unsealed_records() + blocked_sends_; }
+
   void flush() {
     catch_up();
     const std::int64_t horizon = accumulator_.batches_opened();
@@ -286,6 +288,8 @@ void Producer::send_from(Topic topic, RecordSource& source) { impl_->send_from(t
 void Producer::stop_source() { impl_->stop_source(); }
 
 std::int64_t Producer::unfinished() const { return impl_->unfinished(); }
+
+std::int64_t Producer::unsealed() const { return impl_->unsealed(); }
 
 void Producer::flush() { impl_->flush(); }
 

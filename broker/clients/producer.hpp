@@ -77,6 +77,8 @@ class Producer {
 
   /// Records that were given to send() and have no outcome yet.
   std::int64_t unfinished() const;
+  /// Those of them that are in no closed batch, and so in no event yet.
+  std::int64_t unsealed() const;
 
   /// Sends without lingering, and blocks until all earlier records have an outcome.
   void flush();

@@ -40,6 +40,19 @@ struct BatchRetried {
 };
 KSIM_EVENT(BatchRetried, serial, partition, error)
 
+/// Whether an attempt that ended so may have stored the batch all the same.
+constexpr bool leaves_doubt(ErrorCode error) {
+  switch (error) {
+    case ErrorCode::request_timed_out:
+    case ErrorCode::network_exception:
+    case ErrorCode::not_leader_or_follower:
+    case ErrorCode::not_enough_replicas_after_append:
+    case ErrorCode::kafka_storage_error:
+    case ErrorCode::unknown_server_error: return true;
+    default: return false;
+  }
+}
+
 BOOST_DEFINE_ENUM_CLASS(SendOutcome, acked, failed, unknown)
 
 struct BatchFinished {
@@ -63,10 +76,10 @@ KSIM_EVENT(SendRefused, records, error)
 
 /// An idempotent producer got its id, or bumped its epoch to start its sequences again.
 struct ProducerIdentityChanged {
-  ProducerId id;
+  ProducerId producer;
   ProducerEpoch epoch;
 };
-KSIM_EVENT(ProducerIdentityChanged, id, epoch)
+KSIM_EVENT(ProducerIdentityChanged, producer, epoch)
 
 struct PartitionAssigned {
   PartitionId partition;

@@ -55,16 +55,18 @@ class Broker::Server final : public CoordinatorListener {
   void start() {
     coordinator_->start(logs_.clean_shutdown_epoch().value_or(BrokerEpoch{}));
     if (!coordinator_->wait_until_caught_up()) {
-      if (shutting_down_) return;
       process_.exit(sim::ExitReason::halted, "it could not register with the controller in time");
     }
     coordinator_->ready_to_unfence();
-    if (!coordinator_->wait_until_unfenced() || shutting_down_) return;
+    coordinator_->wait_until_unfenced();
     rpc_.start();
+    started_ = true;
     process_.emit(BrokerServing{coordinator_->broker_epoch()});
   }
 
   void shut_down() {
+    // Kafka's shutdown hook does nothing until start-up is complete, so this exit is not a clean one.
+    if (!started_) process_.exit();
     if (options_.config.controlled_shutdown_enable) {
       replicas_.begin_controlled_shutdown();
       coordinator_->controlled_shutdown();
@@ -132,6 +134,7 @@ class Broker::Server final : public CoordinatorListener {
   DeleteRecordsHandler delete_records_{context_};
   MetadataHandler metadata_{context_};
   RpcServer rpc_;
+  bool started_ = false;
   bool shutting_down_ = false;
 };
 

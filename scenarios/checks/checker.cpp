@@ -138,10 +138,9 @@ class Checker::Observer {
     if (BrokerView* broker = history.view.broker_on(stamp.host)) broker->running = true;
   }
 
-  void on(const sim::Stamp& stamp, const sim::ProcessExited& event) {
+  void on(const sim::Stamp& stamp, const sim::ProcessExited& /*event*/) {
     if (BrokerView* broker = history.view.broker_on(stamp.host)) {
       history.view.process_exited(*broker);
-      history.hosts[stamp.host.value].stopped_cleanly = event.reason == sim::ExitReason::finished;
       return;
     }
     history.sends.process_exited(stamp);
@@ -166,7 +165,8 @@ class Checker::Observer {
     const BrokerView* broker = history.view.broker_on(stamp.host);
     if (broker == nullptr) return;
     const bool unannounced = kind == DiskFault::Kind::damage &&
-                             (broker->running || history.hosts[stamp.host.value].stopped_cleanly);
+                             (broker->running || history.hosts[stamp.host.value].disk->find_file(
+                                                     ".kafka_cleanshutdown") != nullptr);
     for (const std::uint32_t number : broker->partitions) {
       checks::Partition& partition = history.partitions[number];
       if (partition.view.deleted || !(directory.empty() || directory == partition.view.name)) continue;
@@ -251,6 +251,13 @@ void Checker::report_no_convergence(std::string_view partition, std::string caus
   checks::History& history = observer_->history;
   history.findings.add(checks::Check::convergence, partition,
                        {kind, history.simulation.now(), std::move(cause)}, {});
+}
+
+std::optional<std::string> Checker::damage_to(const PartitionView& partition, BrokerId broker) const {
+  checks::History& history = observer_->history;
+  const Replica* replica = history.partitions[partition.number].replica(broker);
+  const DiskFault* damage = replica != nullptr ? replica->damage() : nullptr;
+  return damage != nullptr ? std::optional(history.describe(*damage)) : std::nullopt;
 }
 
 bool Checker::violated() const { return observer_->history.findings.violated(); }

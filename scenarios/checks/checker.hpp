@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -44,6 +45,8 @@ class Checker {
   /// The one check that the caller decides. `partition` may be empty.
   void report_no_convergence(std::string_view partition, std::string cause,
                              FindingClass kind = FindingClass::violation);
+  /// "damage to its disk at 9.210s", while that replica's files may still show it.
+  std::optional<std::string> damage_to(const PartitionView& partition, BrokerId broker) const;
   /// Has any check been violated so far?
   bool violated() const;
 

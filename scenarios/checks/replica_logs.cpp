@@ -168,10 +168,11 @@ void follow(History& history, Partition& partition, Replica& replica, const High
 void follow(History& history, Partition& partition, Replica& replica, const LogTruncated& event) {
   ReplicaView& state = replica.view;
   const Offset before = std::exchange(state.hw, event.high_watermark);
+  const bool start_rose = event.log_start > state.log_start;
   state.log_start = event.log_start;
   state.leo = event.log_end;
   replica.log = event.fully ? RecordSet() : replica.log.below(event.log_end);
-  if (event.fully) replica.log_start_epoch = state.applied.leader_epoch;
+  if (start_rose) replica.log_start_epoch = state.applied.leader_epoch;
   check_hw(history, partition, replica, before);
   check_completeness(history, partition, replica, Occasion::truncated);
 }

@@ -118,6 +118,10 @@ class Run {
                   .messages = cluster_.network().messages_sent(),
                   .ignored_settings = plan::ignored_settings(plan_)};
     cluster_.checker().finish(result);
+    for (const ProducerNode& producer : cluster_.producers()) {
+      result.ledger.sent += producer.never_sealed();
+      result.ledger.failed += producer.never_sealed();
+    }
     // `expect` describes the end of a whole run, and says nothing of one that was cut short.
     result.failures =
         stage.failed() ? stage.failures()

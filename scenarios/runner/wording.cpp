@@ -11,7 +11,8 @@ namespace ksim::runner {
 
 std::string spell(sim::Duration duration) {
   using namespace std::chrono_literals;
-  if (duration < 1s) return plan::format_duration(duration);
+  if (duration < 1ms) return plan::format_duration(duration);
+  if (duration < 1s) return fmt::format("{}ms", duration / 1ms);
   std::string text;
   if (duration >= 1h) text += fmt::format("{}h", duration / 1h);
   if (duration % 1h >= 1min) text += fmt::format("{}m", duration % 1h / 1min);

@@ -10,7 +10,7 @@
 
 namespace ksim::runner {
 
-// To the millisecond from a second on: "250ms", "9.012s", "2m30s".
+// To the millisecond, if it is as long: "250ms", "9.012s", "2m30s".
 std::string spell(sim::Duration duration);
 // "[1, 3]", in the order given.
 std::string spell(const BrokerList& brokers);

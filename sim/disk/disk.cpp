@@ -77,7 +77,7 @@ void Disk::reserve_space(std::uint64_t growth) {
     return settings_.capacity && used_estimate_ + growth > *settings_.capacity;
   };
   if (exceeds_capacity()) used_estimate_ = used_bytes();
-  if (settings_.full || exceeds_capacity()) fail("No space left on device");
+  if (settings_.full || exceeds_capacity()) fail(disk_full_error);
   used_estimate_ += growth;
 }
 

@@ -22,6 +22,8 @@ class IoError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+inline constexpr const char* disk_full_error = "No space left on device";
+
 struct DiskSettings {
   // How long data stays dirty before the operating system writes it out; `forever` means never.
   Duration writeback = std::chrono::seconds(30);

@@ -29,8 +29,8 @@ KSIM_EVENT(DiskDamaged, path)
 
 /// Just before the IoError is thrown.
 struct DiskErrorRaised {
-  std::string_view cause;
+  std::string_view error;
 };
-KSIM_EVENT(DiskErrorRaised, cause)
+KSIM_EVENT(DiskErrorRaised, error)
 
 }  // namespace ksim::sim

@@ -83,6 +83,15 @@ std::int64_t Accumulator::quiet_appends(const PartitionQueue& queue, const Produ
   return static_cast<std::int64_t>(room / record_size);
 }
 
+std::int64_t Accumulator::unsealed_records() const {
+  std::int64_t records = 0;
+  for (const sim::ListNode* node = unfinished_.next(); node != &unfinished_; node = node->next()) {
+    const auto& batch = static_cast<const ProducerBatch&>(*node);
+    if (!batch.sealed()) records += batch.records();
+  }
+  return records;
+}
+
 bool Accumulator::open_batch(PartitionQueue& queue, const ProducerRecord& record, sim::Time at) {
   const std::size_t size = std::max(batch_size_, size_upper_bound(record));
   if (size > free_memory_) return false;

@@ -70,6 +70,7 @@ class Accumulator {
   }
   std::int64_t batches_opened() const { return next_serial_; }
   std::int64_t unfinished_records() const { return unfinished_records_; }
+  std::int64_t unsealed_records() const;
 
   /// Takes a batch out of its queue.
   void dequeue(ProducerBatch& batch);

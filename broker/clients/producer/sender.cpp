@@ -6,18 +6,6 @@ namespace ksim {
 namespace {
 
 // After these, the records may be in a log, and may yet be committed.
-bool leaves_doubt(ErrorCode error) {
-  switch (error) {
-    case ErrorCode::request_timed_out:
-    case ErrorCode::network_exception:
-    case ErrorCode::not_leader_or_follower:
-    case ErrorCode::not_enough_replicas_after_append:
-    case ErrorCode::kafka_storage_error:
-    case ErrorCode::unknown_server_error: return true;
-    default: return false;
-  }
-}
-
 const ProduceResponse::Partition& answer_to(const ProducerBatch& batch, const ProduceResponse& response) {
   const ProduceResponse::Partition* answer = nullptr;
   for (const ProduceResponse::Topic& topic : response.responses) {

@@ -29,7 +29,7 @@ struct DiskFault {
 
   Kind kind = Kind::power_loss;
   sim::Time at;
-  /// The broker was running or had stopped cleanly, so no unclean restart gives the damage away.
+  /// The broker was running or had left its clean-shutdown file, so no unclean restart gives the damage away.
   bool unannounced = false;
   /// The broker's registration at the time.
   BrokerEpoch registration;
@@ -72,6 +72,13 @@ struct Replica {
   /// A restarted broker takes on its old roles before it has registered again, but nobody can reach it yet.
   bool at_work() const { return view.active && broker.serving; }
   const std::optional<DiskFault>& fault_to_blame() const { return fault ? fault : latent_fault; }
+  /// Null unless its files may still show damage that a scenario did to them.
+  const DiskFault* damage() const {
+    for (const std::optional<DiskFault>* known : {&fault, &latent_fault}) {
+      if (*known && (*known)->kind == DiskFault::Kind::damage) return &**known;
+    }
+    return nullptr;
+  }
 };
 
 /// One leader epoch that had a leader.
@@ -116,6 +123,18 @@ struct DeliveryProgress {
   std::size_t batch = 0;
 };
 
+/// A producer process has had records written off with Kafka's permission, which may force a new epoch on
+/// it. That is over once something that it sent afterwards is committed.
+struct Bereavement {
+  sim::HostId producer;
+  std::uint32_t incarnation = 0;
+  sim::Time at;
+
+  bool concerns(const Send& send) const {
+    return send.producer == producer && send.incarnation == incarnation;
+  }
+};
+
 struct Partition {
   explicit Partition(PartitionView& observed) : view(observed) {}
 
@@ -141,8 +160,7 @@ struct Partition {
 
   std::vector<Reader> readers;
   DeliveryProgress delivery;
-  /// Producer processes, as host and incarnation, that had records written off with Kafka's permission.
-  std::vector<std::pair<sim::HostId, std::uint32_t>> bereaved;
+  std::vector<Bereavement> bereaved;
   /// Stored checksums of batches that damage has made unrecognisable.
   std::vector<std::uint32_t> garbled;
   /// The parts of batches that replicas of old releases have kept, by checksum.
@@ -164,7 +182,6 @@ struct Partition {
 
 struct BrokerHost {
   const sim::Disk* disk = nullptr;
-  bool stopped_cleanly = false;
 };
 
 struct History {

@@ -40,6 +40,7 @@ void Sends::sealed(const sim::Stamp& stamp, const BatchSealed& event, std::uint3
   if (is_new) {
     send.key = key;
     send.order = event.first_record;
+    send.sealed_at = stamp.at;
     send.producer = stamp.host;
     send.incarnation = producer.incarnation;
     send.partition = partition;
@@ -62,6 +63,7 @@ void Sends::retried(sim::HostId host, const BatchRetried& event) {
   Send& send = pool_[found->second.send];
   ++send.on_the_way;
   send.last_retry_error = event.error;
+  if (send.first_doubt == ErrorCode::none && leaves_doubt(event.error)) send.first_doubt = event.error;
 }
 
 void Sends::split(sim::HostId host, const BatchSplit& event) {

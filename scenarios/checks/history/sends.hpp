@@ -39,6 +39,7 @@ struct Send {
   std::uint64_t key = 0;
   /// How many records the producer process had been given for the partition before these.
   std::int64_t order = 0;
+  sim::Time sealed_at;
   sim::Time finished_at;
   sim::HostId producer;
   std::uint32_t incarnation = 0;
@@ -55,6 +56,8 @@ struct Send {
   std::int32_t deleted = 0;        // Copies that were deleted on purpose, and forgotten.
 
   ErrorCode last_retry_error = ErrorCode::none;
+  /// The first error that left open whether the batch was stored.
+  ErrorCode first_doubt = ErrorCode::none;
   bool idempotent = false;
   bool matchable = false;
   /// Oldest first.

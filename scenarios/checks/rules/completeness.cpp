@@ -42,6 +42,11 @@ Verdict judge_disk_loss(const History& history, const Partition& partition, cons
 Verdict judge_unexplained(const History& history, const Partition& partition, const Replica& replica,
                           Occasion occasion) {
   const std::string_view set = set_of(partition, replica);
+  if (history.metadata_lost) {
+    return history.permitted(
+        fmt::format("broker {} is in the {} without them, after the controller lost committed metadata",
+                    replica.id(), set));
+  }
   switch (occasion) {
     case Occasion::admitted:
       return history.violation(fmt::format("broker {} was admitted to the ISR without them", replica.id()));
@@ -87,10 +92,8 @@ void note_bereaved_producers(History& history, Partition& partition, const Recor
     for (const StoredBatch& batch : history.stints[run.stint].batches(run.begin, run.end, hint)) {
       if (batch.send == no_send) continue;
       const Send& send = history.sends[batch.send];
-      const std::pair producer(send.producer, send.incarnation);
-      if (std::ranges::find(partition.bereaved, producer) == partition.bereaved.end()) {
-        partition.bereaved.push_back(producer);
-      }
+      std::erase_if(partition.bereaved, [&](const Bereavement& earlier) { return earlier.concerns(send); });
+      partition.bereaved.push_back({send.producer, send.incarnation, history.simulation.now()});
     }
   }
 }

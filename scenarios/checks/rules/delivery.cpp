@@ -40,18 +40,20 @@ Verdict judge(const History& history, const Partition& partition, const Send& se
   }
   if (copy.producer_epoch == other_epoch)
     return verdict(FindingClass::violation, "and idempotence did not stop it");
-  const bool bereaved = std::ranges::find(partition.bereaved, std::pair(send.producer, send.incarnation)) !=
-                        partition.bereaved.end();
+  const bool bereaved =
+      std::ranges::any_of(partition.bereaved, [&](const Bereavement& loss) { return loss.concerns(send); });
   return bereaved
              ? verdict(FindingClass::permitted,
                        "under a new producer epoch that a permitted loss forced on it")
-             : verdict(FindingClass::violation, "under another producer epoch, which defeats idempotence");
+             : verdict(FindingClass::violation,
+                       fmt::format("under a new producer epoch, which defeats idempotence{}",
+                                   send.last_retry_error == ErrorCode::out_of_order_sequence_number
+                                       ? "; the leader no longer remembered the batch, as after a restart"
+                                       : ""));
 }
 
-std::string after_retry(const Send& send) {
-  return send.last_retry_error == ErrorCode::none
-             ? ""
-             : fmt::format(" after {}", error_name(send.last_retry_error));
+std::string after(ErrorCode error) {
+  return error == ErrorCode::none ? "" : fmt::format(" after {}", error_name(error));
 }
 
 void report_duplicate(History& history, Partition& partition, const Send& send, Copy& copy,
@@ -60,7 +62,7 @@ void report_duplicate(History& history, Partition& partition, const Send& send, 
   if (copy.reported || partition.deleted.contains(send.run_of(first))) return;
   copy.reported = true;
   const std::string what =
-      fmt::format("sent the batch at offset {} again{}", first.offset.value, after_retry(send));
+      fmt::format("sent the batch at offset {} again{}", first.offset.value, after(send.first_doubt));
   history.report(Check::duplicate, partition,
                  judge(history, partition, send, copy, first.producer_epoch, what), send.run_of(copy));
 }
@@ -71,7 +73,7 @@ void report_reorder(History& history, Partition& partition, const Send& send, Co
   copy.reported = true;
   const std::string what = fmt::format(
       "had a later batch stored first, at offset {}; it sent this one{}{}", overtaker.run.begin.value,
-      send.last_retry_error == ErrorCode::none ? " earlier" : " again", after_retry(send));
+      send.last_retry_error == ErrorCode::none ? " earlier" : " again", after(send.last_retry_error));
   history.report(Check::reorder, partition, judge(history, partition, send, copy, overtaker.epoch, what),
                  send.run_of(copy));
 }
@@ -100,6 +102,11 @@ Misdelivered check_delivery(History& history, Partition& partition, const Record
       found.duplicated += log.overlap(send.run_of(*earlier.first));
       report_duplicate(history, partition, send, copy, *earlier.first);
       continue;
+    }
+
+    if (!partition.bereaved.empty()) [[unlikely]] {
+      std::erase_if(partition.bereaved,
+                    [&](const Bereavement& loss) { return loss.concerns(send) && send.sealed_at > loss.at; });
     }
 
     // Only a send's first copy has a place in the order, and identical sends have no order.

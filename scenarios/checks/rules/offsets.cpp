@@ -19,9 +19,12 @@ void check_append_order(History& history, Partition& partition, const Replica& r
 
 void report_stored_out_of_order(History& history, Partition& partition, const Replica& replica, Run run,
                                 Offset previous_end) {
+  std::string cause = fmt::format("broker {}'s segments hold offset {} after offset {}", replica.id(),
+                                  run.begin.value, previous_end.value - 1);
+  const DiskFault* damage = replica.damage();
   history.report(Check::offset_order, partition,
-                 history.violation(fmt::format("broker {}'s segments hold offset {} after offset {}",
-                                               replica.id(), run.begin.value, previous_end.value - 1)),
+                 damage != nullptr ? history.permitted(cause + ", after " + history.describe(*damage))
+                                   : history.violation(std::move(cause)),
                  run);
 }
 

@@ -27,7 +27,16 @@ ProducerNode::ProducerNode(const Surroundings& surroundings, sim::Host& host, co
       plan_(plan),
       config_(std::move(config)),
       bootstrap_(std::move(bootstrap)),
-      steady_load_(plan.rate.has_value()) {}
+      steady_load_(plan.rate.has_value()) {
+  host.simulation().on_process_exit([this](const sim::Process& process) {
+    if (&process == producer_process_) died_unsealed_ += producer_->unsealed();
+  });
+}
+
+std::int64_t ProducerNode::never_sealed() const {
+  return died_unsealed_ +
+         (process() != nullptr && process() == producer_process_ ? producer_->unsealed() : 0);
+}
 
 std::int64_t ProducerNode::unfinished() const {
   return process() != nullptr && process() == producer_process_ ? producer_->unfinished() : 0;

@@ -26,6 +26,8 @@ class ProducerNode final : public Node {
   }
   // Records of the living process that have no outcome yet.
   std::int64_t unfinished() const;
+  // Records that never reached a closed batch, in this process or an earlier one.
+  std::int64_t never_sealed() const;
 
   // Done when the last record has an outcome, or the producer closes.
   std::shared_ptr<const Errand> produce(const plan::Produce& step);
@@ -43,6 +45,7 @@ class ProducerNode final : public Node {
   Producer* producer_ = nullptr;
   const sim::Process* producer_process_ = nullptr;
   std::int64_t next_number_ = 0;
+  std::int64_t died_unsealed_ = 0;
   bool steady_load_;
 };
 

@@ -25,14 +25,20 @@ std::string_view failure_words(StuckReason reason) {
 
 class Survey {
  public:
-  Survey(Cluster& cluster, std::size_t limit) : cluster_(cluster), view_(cluster.view()), limit_(limit) {}
+  Survey(Cluster& cluster, std::size_t limit)
+      : cluster_(cluster),
+        view_(cluster.view()),
+        limit_(limit),
+        lost_metadata_(std::ranges::any_of(cluster.voters(), &ControllerNode::lost_metadata)) {}
 
   void servers() {
-    for (const Node* controller : cluster_.controllers()) add({}, down(*controller));
-    if (std::ranges::any_of(cluster_.voters(), &ControllerNode::lost_metadata)) {
+    for (const Node* controller : cluster_.controllers()) {
+      add({}, down(*controller), excuse_for_full_disk(*controller));
+    }
+    if (lost_metadata_) {
       add({}, "the controller has lost committed metadata, and no longer knows the topics that it had");
     }
-    for (const BrokerNode& broker : cluster_.brokers()) add({}, of_broker(broker));
+    for (const BrokerNode& broker : cluster_.brokers()) add({}, of_broker(broker), excuse_for_halt(broker));
     for (const PartitionView& partition : view_.partitions()) {
       if (full()) return;
       if (!partition.deleted) survey_partition(partition);
@@ -52,8 +58,56 @@ class Survey {
  private:
   bool full() const { return found_.size() >= limit_; }
 
-  void add(const std::string& partition, Cause cause, FindingClass kind = FindingClass::violation) {
-    if (cause && !full()) found_.push_back({partition, std::move(*cause), kind});
+  // With an excuse, Kafka does not promise to recover.
+  void add(const std::string& partition, Cause cause, Cause excuse = {}) {
+    if (!cause || full()) return;
+    if (!excuse && lost_metadata_ && !found_.empty()) excuse = "the controller has lost committed metadata";
+    if (excuse) *cause += "; " + *excuse;
+    const bool permitted = excuse || lost_metadata_;
+    found_.push_back(
+        {partition, std::move(*cause), permitted ? FindingClass::permitted : FindingClass::violation});
+  }
+
+  // Faults have ended, so only the capacity that the scenario gave it can be at fault.
+  static Cause excuse_for_full_disk(const Node& node) {
+    const bool is_full = node.process() == nullptr && node.halt_cause().ends_with(sim::disk_full_error);
+    return is_full ? Cause("its disk is too small") : std::nullopt;
+  }
+
+  Cause excuse_for_halt(const BrokerNode& node) const {
+    if (node.process() != nullptr || node.destroyed()) return std::nullopt;
+    if (Cause excuse = excuse_for_full_disk(node)) return excuse;
+    for (const std::uint32_t number : view_.broker(node.id())->partitions) {
+      if (Cause excuse = excuse_for_damage(view_.partitions()[number], node.id())) return excuse;
+    }
+    return std::nullopt;
+  }
+
+  Cause excuse_for_damage(const PartitionView& partition, BrokerId broker) const {
+    const Cause damage = cluster_.checker().damage_to(partition, broker);
+    return damage ? fmt::format("broker {} suffered {}", broker.value, *damage) : Cause();
+  }
+
+  // It will never be back, and Kafka is not to blame.
+  bool gone(BrokerId broker) const {
+    const auto& node = static_cast<const BrokerNode&>(*cluster_.find(broker));
+    return node.destroyed() || excuse_for_halt(node);
+  }
+
+  std::ptrdiff_t survivors(const BrokerList& brokers) const {
+    return std::ranges::count_if(brokers, [this](BrokerId broker) { return !gone(broker); });
+  }
+
+  Cause excuse_for_no_leader(const Roles& roles) const {
+    const bool waits_in_vain =
+        survivors(roles.isr) + survivors(roles.elr) == 0 && survivors(roles.ar) < std::ssize(roles.ar);
+    return waits_in_vain ? Cause("no replica that may lead is left") : std::nullopt;
+  }
+
+  Cause excuse_for_frozen_hw(const PartitionView& partition) const {
+    return survivors(partition.roles.ar) < partition.min_isr
+               ? Cause("fewer replicas are left than min.insync.replicas")
+               : std::nullopt;
   }
 
   static Cause down(const Node& node) {
@@ -80,8 +134,10 @@ class Survey {
   void survey_partition(const PartitionView& partition) {
     const Roles& roles = partition.roles;
     if (!roles.leader.valid()) {
-      return add(partition.name, fmt::format("it has no leader; the ISR is {} and the ELR is {}",
-                                             spell(roles.isr), spell(roles.elr)));
+      return add(partition.name,
+                 fmt::format("it has no leader; the ISR is {} and the ELR is {}", spell(roles.isr),
+                             spell(roles.elr)),
+                 excuse_for_no_leader(roles));
     }
     const ReplicaView* leader = partition.leader();
     if (leader == nullptr) {
@@ -89,18 +145,25 @@ class Survey {
     }
     for (const ReplicaView& replica : partition.replicas) {
       const Node& node = *cluster_.find(replica.broker);
-      const Cause cause = node.destroyed() ? Cause() : of_replica(replica, roles, leader->leo);
+      const Cause cause = gone(replica.broker) ? Cause() : of_replica(replica, roles, leader->leo);
       if (!cause) continue;
-      const bool only_hw = contains(roles.isr, replica.broker) && replica.leo == leader->leo;
-      if (!only_hw || !cluster_.divergences().explain_stale_hw(partition, replica, node.host().id())) {
-        return add(partition.name, fmt::format("{} {}", node.label(), *cause));
-      }
-      add(partition.name,
-          fmt::format("{} {}: after a truncation, Kafka tells a follower the HW only with the next write or "
-                      "leader change",
-                      node.label(), *cause),
-          FindingClass::permitted);
+      const Cause excuse = excuse_for_replica(partition, replica);
+      add(partition.name, fmt::format("{} {}", node.label(), *cause), excuse);
+      if (!excuse) return;
     }
+  }
+
+  Cause excuse_for_replica(const PartitionView& partition, const ReplicaView& replica) const {
+    const ReplicaView& leader = *partition.leader();
+    if (contains(partition.roles.isr, replica.broker) && replica.leo == leader.leo) {
+      const sim::HostId host = view_.broker(replica.broker)->host;
+      if (cluster_.divergences().explain_stale_hw(partition, replica, host)) {
+        return "after a truncation, Kafka tells a follower the HW only with the next write or leader change";
+      }
+      if (Cause excuse = excuse_for_frozen_hw(partition)) return excuse;
+    }
+    if (Cause excuse = excuse_for_damage(partition, replica.broker)) return excuse;
+    return excuse_for_damage(partition, leader.broker);
   }
 
   static Cause of_replica(const ReplicaView& replica, const Roles& roles, Offset end) {
@@ -128,35 +191,42 @@ class Survey {
       for (std::int32_t index = 0; !full(); ++index) {
         const PartitionView* partition = view_.partition(topic, index);
         if (partition == nullptr) break;
-        add(partition->name, of_position(consumer, topic, *partition));
+        survey_position(consumer, topic, *partition);
       }
     }
   }
 
-  Cause of_position(const ConsumerNode& consumer, const std::string& topic,
-                    const PartitionView& partition) const {
+  void survey_position(const ConsumerNode& consumer, const std::string& topic,
+                       const PartitionView& partition) {
     const ReplicaView* leader = partition.leader();
     // A partition without a leader has no end, and is reported by itself.
-    if (leader == nullptr) return std::nullopt;
+    if (leader == nullptr) return;
     const auto& positions = view_.consumer(consumer.host().id()).positions;
     const auto found = positions.find(partition.number);
     const Offset position = found != positions.end() ? found->second : Offset();
-    if (position == leader->leo) return std::nullopt;
+    if (position == leader->leo) return;
 
     std::string cause =
         fmt::format("{} {}, wanted the end, {}", consumer.label(),
                     position.valid() ? fmt::format("is at offset {}", position.value) : "has no position",
                     leader->leo.value);
+    Cause excuse = excuse_for_frozen_hw(partition);
+    if (!excuse) excuse = excuse_for_damage(partition, leader->broker);
     for (const ConsumerFailure& failure : consumer.failures()) {
       if (failure.topic != topic || failure.partition != partition.id.index) continue;
-      cause += fmt::format(": {}", failure_words(failure.reason));
+      if (failure.reason == StuckReason::corrupt_record) {
+        cause += fmt::format(": {}", failure_words(failure.reason));
+      } else {
+        excuse = failure_words(failure.reason);
+      }
     }
-    return cause;
+    add(partition.name, std::move(cause), std::move(excuse));
   }
 
   Cluster& cluster_;
   const ClusterView& view_;
   std::size_t limit_;
+  bool lost_metadata_;
   std::vector<Unrest> found_;
 };
 
