@@ -22,7 +22,7 @@ std::span<const SwitchRow> switch_table() {
        .source = "KIP-497", .since = "2.7.0", .protocol = "2.7.0", .only = zookeeper,
        .summary = "Leaders ask the controller to change the ISR, and do not write to ZooKeeper"},
       {.field = &S::fenced_brokers_leave_isr, .name = "fenced-brokers-leave-isr",
-       .source = "KIP-841", .since = "3.3.0", .only = kraft,
+       .source = "KIP-841", .since = "3.3.0", .only = kraft, .safety = true,
        .summary = "A broker that is fenced or shutting down cannot join the ISR"},
       {.field = &S::isr_broker_epochs, .name = "isr-broker-epochs",
        .source = "KIP-903", .since = "3.5.0", .protocol = "3.5.0", .only = kraft, .safety = true,
