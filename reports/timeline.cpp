@@ -12,6 +12,7 @@ void Timeline::attach(sim::Simulation& simulation) {
   story_->attach(simulation);
   narrate_scenario(*story_, simulation.events());  // First, because it begins the story.
   narrate_controller(*story_, simulation.events());
+  narrate_zookeeper(*story_);
   narrate_replicas(*story_, simulation.events());
   narrate_clients(*story_);
 }

@@ -30,6 +30,10 @@ KSIM_EVENT(ZkHistoryLost)
 struct ZkSessionLost {};
 KSIM_EVENT(ZkSessionLost)
 
+/// This broker waits to start, since the znode of a process that was killed stays until its session expires.
+struct ZkOldRegistrationFound {};
+KSIM_EVENT(ZkOldRegistrationFound)
+
 /// ZooKeeper's /controller now names this broker, or nobody.
 struct ZkControllerChanged {
   BrokerId broker;

@@ -69,8 +69,8 @@ class CoordinatorListener {
 };
 
 /// A broker starts with start(), wait_until_caught_up(), ready_to_unfence() and wait_until_unfenced(), and
-/// only then accepts connections. It ends with controlled_shutdown() if that is enabled, then shut_down().
-/// Only the calls marked BLOCKS need a fiber.
+/// only then accepts connections (in ZooKeeper mode, before the last two). It ends with controlled_shutdown()
+/// if that is enabled, then shut_down(). Only the calls marked BLOCKS need a fiber.
 class CoordinatorLink {
  public:
   template <class Request>
@@ -99,7 +99,8 @@ class CoordinatorLink {
   /// Why one of the waits above gave up.
   virtual std::string failure() const { return "it could not register with the controller in time"; }
 
-  /// False unless the request is between a ZooKeeper-mode controller and a broker. BLOCKS.
+  /// In ZooKeeper mode, takes the requests between controller and brokers, and turns away those that only the
+  /// controller may take. False for any other. BLOCKS.
   virtual bool handle(const sim::Message& /*request*/, Responder /*responder*/) { return false; }
   /// The broker that this one takes for controller, which may be none. Empty if no broker can be.
   virtual std::optional<BrokerId> controller() const { return std::nullopt; }

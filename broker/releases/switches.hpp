@@ -75,7 +75,6 @@ struct Switches {
   bool controller_stops_on_expiry = true;
   bool recognises_own_isr_write = true;
   bool isr_change_notifications = true;
-  bool duplicate_registration_fatal = true;
   bool shutdown_follows_assignment = true;
   bool unclean_setting_elects = true;
   bool failover_drops_dead_replicas = true;

@@ -1,6 +1,7 @@
 #include "broker/server/broker.hpp"
 
 #include "broker/controller/kraft/kraft_link.hpp"
+#include "broker/controller/zookeeper/zookeeper_link.hpp"
 #include "broker/events/replication_events.hpp"
 #include "broker/rpc/api_versions.hpp"
 #include "broker/server/delete_records_handler.hpp"
@@ -18,9 +19,7 @@ class Broker::Server final : public CoordinatorListener {
         options_(std::move(options)),
         logs_(process, disk, options_.config,
               [&process](const sim::IoError& error) { halt_on_disk_failure(process, error); }),
-        coordinator_(make_kraft_link(process, network, disk,
-                                     {options_.id, options_.rack, options_.config, options_.controllers},
-                                     *this)),
+        coordinator_(make_link(network, disk)),
         context_{{process, network, disk, options_.id, options_.config, logs_, *coordinator_}, replicas_},
         replicas_(context_),
         rpc_(process, network, {options_.config.num_io_threads, options_.config.connections_max_idle},
@@ -42,7 +41,26 @@ class Broker::Server final : public CoordinatorListener {
     replicas_.on_isr_result(proposal, result);
   }
 
+  bool on_role(PartitionId id, const PartitionState& state) override {
+    return replicas_.take_pushed_role(id, state);
+  }
+
+  void on_stop_replica(PartitionId id, LeaderEpoch epoch, bool remove) override {
+    replicas_.stop_replica(id, epoch, remove);
+  }
+
  private:
+  bool uses_zookeeper() const { return options_.config.coordinator == CoordinatorMode::zookeeper; }
+
+  std::unique_ptr<CoordinatorLink> make_link(sim::Network& network, sim::Disk& disk) {
+    const auto& [id, rack, config, controllers] = options_;
+    if (!uses_zookeeper())
+      return make_kraft_link(process_, network, disk, {id, rack, config, controllers}, *this);
+    ZooKeeperLinkOptions link{id, rack, config};
+    for (const Voter& server : controllers) link.ensemble.push_back(server.host);
+    return make_zookeeper_link(process_, network, disk, link, *this);
+  }
+
   template <class Work>
   void using_disk(Work work) {
     try {
@@ -54,12 +72,13 @@ class Broker::Server final : public CoordinatorListener {
 
   void start() {
     coordinator_->start(logs_.clean_shutdown_epoch().value_or(BrokerEpoch{}));
-    if (!coordinator_->wait_until_caught_up()) {
-      process_.exit(sim::ExitReason::halted, "it could not register with the controller in time");
-    }
+    if (!coordinator_->wait_until_caught_up())
+      process_.exit(sim::ExitReason::halted, coordinator_->failure());
+    // A controller that is a broker calls as soon as it sees the registration.
+    if (uses_zookeeper()) rpc_.start();
     coordinator_->ready_to_unfence();
-    coordinator_->wait_until_unfenced();
-    rpc_.start();
+    if (!coordinator_->wait_until_unfenced()) process_.exit(sim::ExitReason::halted, coordinator_->failure());
+    if (!uses_zookeeper()) rpc_.start();
     started_ = true;
     process_.emit(BrokerServing{coordinator_->broker_epoch()});
   }
@@ -75,6 +94,7 @@ class Broker::Server final : public CoordinatorListener {
     coordinator_->shut_down();
     replicas_.stop();
     logs_.shutdown(coordinator_->broker_epoch());
+    coordinator_->leave();
     process_.exit();
   }
 
@@ -106,7 +126,8 @@ class Broker::Server final : public CoordinatorListener {
                       CreateTopicsRequest, DeleteTopicsRequest, ElectLeadersRequest, CreatePartitionsRequest,
                       IncrementalAlterConfigsRequest, AlterPartitionReassignmentsRequest,
                       ListPartitionReassignmentsRequest>());
-      default: return responder.close_connection();
+      default:
+        if (!coordinator_->handle(message, responder)) responder.close_connection();
     }
   }
 
@@ -117,6 +138,7 @@ class Broker::Server final : public CoordinatorListener {
 
   template <class Request>
   void forward(const sim::Message& message, Responder responder) {
+    if (coordinator_->handle(message, responder)) return;
     coordinator_->forward(body_of<Request>(message),
                           [responder](PacketPtr<typename Request::Response> response) mutable {
                             responder.reply(std::move(response));

@@ -16,6 +16,7 @@ struct BrokerOptions {
   /// Empty if the broker has none.
   std::string rack;
   BrokerConfig config;
+  /// The quorum's voters, or ZooKeeper's servers.
   Voters controllers;
 };
 

@@ -10,16 +10,22 @@ MetadataResponse MetadataHandler::answer(const MetadataRequest& request) {
     if (!broker.fenced) response.brokers.push_back({broker.id, broker.host, broker.port, rack_of(broker)});
   }
   // Clients cannot reach a KRaft controller, so they are sent to any broker, which forwards.
-  if (!response.brokers.empty())
+  if (const std::optional<BrokerId> controller = context_.coordinator.controller()) {
+    response.controller_id = *controller;
+  } else if (!response.brokers.empty()) {
     response.controller_id = response.brokers[random_.below(response.brokers.size())].node_id;
+  }
 
   if (!request.topics) {
-    for (const TopicImage& topic : image.topics()) response.topics.push_back(describe(topic));
+    for (const TopicImage& topic : image.topics()) {
+      if (!topic.partitions.empty()) response.topics.push_back(describe(topic));
+    }
     return response;
   }
   for (const MetadataRequest::Topic& asked : *request.topics) {
     const bool by_id = asked.topic_id.valid() || !asked.name;
-    if (const TopicImage* topic = by_id ? image.topic(asked.topic_id) : image.topic(*asked.name)) {
+    const TopicImage* topic = by_id ? image.topic(asked.topic_id) : image.topic(*asked.name);
+    if (topic != nullptr && !topic->partitions.empty()) {
       response.topics.push_back(describe(*topic));
     } else if (by_id) {
       response.topics.push_back({.error_code = ErrorCode::unknown_topic_id, .topic_id = asked.topic_id});
@@ -38,9 +44,10 @@ MetadataResponse::Topic MetadataHandler::describe(const TopicImage& topic) const
   described.partitions.reserve(topic.partitions.size());
   for (const PartitionState& state : topic.partitions) {
     MetadataResponse::Partition& row = described.partitions.emplace_back();
-    row.error_code = state.leader.valid() ? ErrorCode::none : ErrorCode::leader_not_available;
+    const BrokerImage* leader = context_.coordinator.image().broker(state.leader);
+    if (leader != nullptr && !leader->fenced) row.leader_id = state.leader;
+    row.error_code = row.leader_id.valid() ? ErrorCode::none : ErrorCode::leader_not_available;
     row.partition_index = static_cast<std::int32_t>(described.partitions.size() - 1);
-    row.leader_id = state.leader;
     if (has.client_leader_epochs && has.leader_epochs) row.leader_epoch = state.leader_epoch;
     row.replica_nodes = to_list(state.replicas);
     row.isr_nodes = to_list(state.isr);

@@ -47,7 +47,7 @@ std::string because(const PartitionCommitted& change, BrokerId subject = {}) {
   };
   switch (change.reason) {
     case ChangeReason::broker_fenced: return broker_is("is fenced");
-    case ChangeReason::broker_gone: return broker_is("is gone from ZooKeeper");
+    case ChangeReason::broker_gone: return change.broker.valid() ? broker_is("is gone from ZooKeeper") : "";
     case ChangeReason::controlled_shutdown: return broker_is("is shutting down");
     case ChangeReason::unclean_restart: return broker_is("restarted uncleanly");
     case ChangeReason::clean_restart: return broker_is("restarted");
@@ -156,8 +156,13 @@ class ControllerNarrator {
   void narrate_leadership(const PartitionCommitted& change) {
     story_.next_chapter();
     if (!change.leader.valid()) {
-      tell({"offline", 0, change.broker.value}, EntryKind::trouble, change,
-           [&] { return "offline" + because(change) + " and no other may lead"; });
+      tell({"offline", 0, change.broker.value}, EntryKind::trouble, change, [&] {
+        // A new controller in ZooKeeper mode drops a dead leader first, and elects afterwards.
+        const bool others_left = change.reason == ChangeReason::broker_gone && !change.isr.empty() &&
+                                 !contains(change.isr, change.broker);
+        return others_left ? "leaderless" + because(change)
+                           : "offline" + because(change) + " and no other may lead";
+      });
       return;
     }
     const bool risky = change.election == Election::unclean || change.election == Election::last_known_leader;

@@ -24,10 +24,11 @@ class Checker::Observer {
                     LogDeleted, ReplicaStateApplied, IsrExpansionProposed, IsrProposalRefused,
                     FollowerReconciled, FollowerLogStartReported, LatestOffsetGiven>();
     handle<Notify::no, RunStarted, ControllerActive, TopicCreated, TopicDeleted, PartitionCommitted,
-           BrokerCommitted, BatchRetried, SendRefused>();
-    handle<Notify::yes, MetadataCommitted, MetadataApplied, BrokerServing, sim::ProcessStarted,
-           sim::ProcessExited, sim::UnsyncedDataLost, sim::DiskWiped, sim::DiskDamaged, BatchSealed,
-           BatchSplit, BatchFinished, PartitionAssigned, BatchConsumed, PositionReset, PositionValidated>();
+           BrokerCommitted, BatchRetried, SendRefused, ZkHistoryLost, PartitionPushed>();
+    handle<Notify::yes, MetadataCommitted, MetadataApplied, MetadataPushed, BrokerServing,
+           sim::ProcessStarted, sim::ProcessExited, sim::UnsyncedDataLost, sim::DiskWiped, sim::DiskDamaged,
+           BatchSealed, BatchSplit, BatchFinished, PartitionAssigned, BatchConsumed, PositionReset,
+           PositionValidated>();
   }
 
   checks::History history;
@@ -80,6 +81,8 @@ class Checker::Observer {
     history.metadata_lost = history.metadata_lost || event.lost_metadata;
   }
 
+  void on(const sim::Stamp& /*stamp*/, const ZkHistoryLost& /*event*/) { history.metadata_lost = true; }
+
   void on(const sim::Stamp& /*stamp*/, const TopicCreated& event) {
     history.view.apply(event);
     while (history.partitions.size() < history.view.partitions().size()) {
@@ -122,6 +125,12 @@ class Checker::Observer {
   void on(const sim::Stamp& stamp, const MetadataApplied& event) {
     BrokerView* broker = history.view.broker_on(stamp.host);
     if (broker != nullptr && broker->running) broker->metadata_offset = event.offset;
+  }
+
+  template <class Pushed>
+    requires std::same_as<Pushed, PartitionPushed> || std::same_as<Pushed, MetadataPushed>
+  void on(const sim::Stamp& stamp, const Pushed& event) {
+    if (BrokerView* broker = history.view.broker_on(stamp.host)) history.view.apply(*broker, event);
   }
 
   void on(const sim::Stamp& stamp, const BrokerServing& /*event*/) {

@@ -19,6 +19,9 @@ namespace ksim {
 struct Promises {
   /// The controller notices unclean restarts, and takes such brokers out of ISRs and ELRs.
   bool eligible_leader_replicas = true;
+  /// In the same change that fences them. ZooKeeper drops a broker first, and the controller acts later, if
+  /// ever.
+  bool fenced_brokers_leave_isr = true;
   /// For how long a broker remembers an idle idempotent producer; the least among the brokers.
   sim::Duration producer_id_expiration = std::chrono::hours(24);
 };

@@ -83,6 +83,7 @@ std::optional<Roles> ClusterView::roles_believed_by(BrokerId believer, const Par
       partition.roles_offset != open_batch && partition.roles_offset <= source->metadata_offset;
   const Roles* in_metadata =
       up_to_date ? &partition.roles : version_at(partition.earlier_roles, source->metadata_offset);
+  if (source->pushed) in_metadata = source->pushed_roles(partition);
 
   // A leader hears of its own ISR changes before the metadata brings them.
   const ReplicaView* replica = partition.replica(believer);
@@ -99,6 +100,7 @@ std::optional<Registration> ClusterView::registration_believed_by(BrokerId belie
                                                                   const BrokerView& subject) const {
   const BrokerView* source = broker(believer);
   if (source == nullptr || !source->running) return std::nullopt;
+  if (source->pushed) return Registration{.fenced = !contains(source->pushed->live_brokers, subject.id)};
   const Registration* known = version_at(subject.registrations, source->metadata_offset);
   return known == nullptr ? std::nullopt : std::optional(*known);
 }
@@ -199,6 +201,7 @@ void ClusterView::process_exited(BrokerView& exited) {
   exited.running = false;
   exited.serving = false;
   exited.metadata_offset = Offset{};
+  exited.pushed.reset();
   for (const std::uint32_t number : exited.partitions) {
     for (ReplicaView& replica : partitions_[number].replicas) {
       if (replica.broker == exited.id) replica.active = false;
@@ -220,7 +223,7 @@ BrokerView* ClusterView::find_broker(BrokerId id) { return const_cast<BrokerView
 Offset ClusterView::oldest_believed_offset() const {
   Offset oldest = metadata_offset_;
   for (const BrokerView& each : brokers_) {
-    if (!each.running) continue;
+    if (!each.running || each.pushed) continue;
     const Offset registered_at{each.registration.epoch.value};
     oldest = std::min(oldest, each.metadata_offset.valid() ? each.metadata_offset : registered_at);
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 
 #include "broker/events/controller_events.hpp"
 #include "broker/events/replication_events.hpp"
+#include "broker/events/zookeeper_events.hpp"
 #include "broker/protocol/ids.hpp"
 #include "sim/kernel/small_vector.hpp"
 #include "sim/trace/event.hpp"
@@ -81,6 +83,8 @@ struct PartitionView {
   /// The metadata offset of `roles`, and the states before it that some broker may still believe.
   Offset roles_offset;
   std::vector<Version<Roles>> earlier_roles;
+  /// In ZooKeeper mode: what a broker was last told, kept so that the others can share it.
+  std::shared_ptr<const Roles> last_pushed;
 
   /// Null if the broker has no such replica.
   const ReplicaView* replica(BrokerId broker) const {
@@ -94,6 +98,14 @@ struct PartitionView {
     const ReplicaView* found = replica(roles.leader);
     return found != nullptr && found->has_log ? found : nullptr;
   }
+};
+
+/// What UpdateMetadata has told one process.
+struct PushedMetadata {
+  BrokerId controller;
+  BrokerList live_brokers;
+  /// By partition number.
+  std::vector<std::shared_ptr<const Roles>> roles;
 };
 
 struct BrokerView {
@@ -110,6 +122,11 @@ struct BrokerView {
   std::vector<Version<Registration>> registrations;
   /// Numbers of the partitions that are or were assigned to it.
   std::vector<std::uint32_t> partitions;
+  /// Only in ZooKeeper mode, where it stands for `metadata_offset`.
+  std::optional<PushedMetadata> pushed;
+
+  /// Null if it has not been told.
+  const Roles* pushed_roles(const PartitionView& partition) const;
 };
 
 struct ConsumerView {
@@ -180,6 +197,8 @@ class ClusterView {
   void apply(PartitionView& partition, const PartitionCommitted& event);
   void apply(const BrokerCommitted& event);
   void apply(const MetadataCommitted& event);
+  void apply(BrokerView& broker, const PartitionPushed& event);
+  void apply(BrokerView& broker, const MetadataPushed& event);
   void process_exited(BrokerView& broker);
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "reports/run_events.hpp"
@@ -29,6 +30,17 @@ bool await_servers(Stage& stage) {
   }
 }
 
+// So that a scenario can tell who the controller is. If that fails, await_servers() says why.
+void elect_first_broker(Stage& stage) {
+  BrokerNode& first = *std::ranges::min_element(stage.cluster.brokers(), {}, &BrokerNode::id);
+  first.start();
+  const sim::Time deadline = stage.after(stage.cluster.patience());
+  while (stage.cluster.active_controller() == nullptr && first.process() != nullptr &&
+         stage.director.now() < deadline) {
+    stage.sleep(start_up_look_interval);
+  }
+}
+
 bool create_topics(Stage& stage, const std::vector<plan::Topic>& topics) {
   const auto errand = stage.cluster.admin().call([&](Admin& admin) {
     for (const plan::Topic& topic : topics) {
@@ -46,7 +58,10 @@ bool create_topics(Stage& stage, const std::vector<plan::Topic>& topics) {
 void start_up(Stage& stage, const std::vector<plan::Topic>& topics) {
   Cluster& cluster = stage.cluster;
   for (Node* controller : cluster.controllers()) controller->start();
-  for (BrokerNode& broker : cluster.brokers()) broker.start();
+  if (cluster.uses_zookeeper()) elect_first_broker(stage);
+  for (BrokerNode& broker : cluster.brokers()) {
+    if (broker.process() == nullptr) broker.start();
+  }
   if (!await_servers(stage)) return;
   cluster.admin().start();
   if (!create_topics(stage, topics) || !await_servers(stage)) return;

@@ -60,7 +60,8 @@ void report_flaw(History& history, Partition& partition, std::string cause) {
 
 void check_replica_sets(History& history, Partition& partition) {
   std::optional<std::string> flaw = flaw_of_shape(partition.view);
-  if (!flaw) flaw = flaw_of_fencing(history, partition.view.roles);
+  if (!flaw && history.promises.fenced_brokers_leave_isr)
+    flaw = flaw_of_fencing(history, partition.view.roles);
   if (flaw) report_flaw(history, partition, std::move(*flaw));
 }
 

@@ -28,6 +28,7 @@ Promises promises_of(const Plan& plan) {
         std::min(promises.producer_id_expiration, config.producer_id_expiration);
     promises.eligible_leader_replicas &= config.has.eligible_leader_replicas;
   }
+  promises.fenced_brokers_leave_isr = plan::coordinator_of(plan) == CoordinatorMode::kraft;
   return promises;
 }
 
@@ -45,7 +46,9 @@ sim::Duration one_after_another(std::initializer_list<sim::Duration> timers) {
 }
 
 sim::Duration chain_of(const BrokerConfig& config) {
-  return one_after_another({config.initial_broker_registration_timeout, config.broker_session_timeout,
+  return one_after_another({config.initial_broker_registration_timeout,
+                            config.coordinator == CoordinatorMode::kraft ? config.broker_session_timeout
+                                                                         : config.zookeeper_session_timeout,
                             config.broker_heartbeat_interval, config.unclean_leader_election_interval,
                             config.leader_imbalance_check_interval, config.replica_lag_time_max,
                             config.replica_lag_time_max, config.replica_socket_timeout,
@@ -70,9 +73,7 @@ Cluster::Cluster(sim::Simulation& simulation, const Plan& plan)
       network_(simulation, normal_link_),
       checker_(simulation, promises_of(plan)) {
   KSIM_ASSERT(simulation.host_count() == 0);
-  if (plan::coordinator_of(plan) == CoordinatorMode::zookeeper)
-    throw PlanError("ZooKeeper is not supported yet");
-  add_voters(plan);
+  plan::coordinator_of(plan) == CoordinatorMode::zookeeper ? add_ensemble(plan) : add_voters(plan);
   nodes_ = controllers_;
   add_brokers(plan);
   add_clients(plan);
@@ -103,6 +104,27 @@ void Cluster::add_voters(const Plan& plan) {
         plan.cluster.controllers == 1 ? "the controller" : fmt::format("controller {}", number), normal_disk_,
         plan::controller_software(plan), plan.cluster.config, options));
   }
+}
+
+void Cluster::add_ensemble(const Plan& plan) {
+  ensemble_.observer = &chronicle_.emplace(simulation_, plan::config_of(plan, plan.cluster.brokers.front()));
+  for (std::int32_t number = 1; number <= plan.cluster.controllers; ++number) {
+    sim::Host& host = simulation_.add_host(fmt::format("controller-{}", number));
+    ensemble_.ensemble.push_back(host.id());
+    quorum_.push_back({BrokerId(), host.id()});
+    controllers_.push_back(&zookeepers_.emplace_back(
+        surroundings_, host, plan.cluster.controllers == 1 ? "ZooKeeper" : host.name(), normal_disk_,
+        ensemble_));
+  }
+  simulation_.events().subscribe<ZkControllerChanged>(
+      [this](const sim::Stamp& /*stamp*/, const ZkControllerChanged& change) {
+        if (change.broker.valid()) active_controller_ = find(change.broker);
+      });
+}
+
+bool Cluster::lost_metadata() const {
+  return uses_zookeeper() ? chronicle_->lost_history()
+                          : std::ranges::any_of(voters_, &ControllerNode::lost_metadata);
 }
 
 void Cluster::add_brokers(const Plan& plan) {

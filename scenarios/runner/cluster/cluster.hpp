@@ -9,6 +9,7 @@
 #include "scenarios/plan/plan.hpp"
 #include "scenarios/runner/cluster/clients.hpp"
 #include "scenarios/runner/cluster/servers.hpp"
+#include "scenarios/runner/cluster/zookeeper_node.hpp"
 #include "scenarios/runner/judging/divergences.hpp"
 #include "sim/kernel/signal.hpp"
 #include "sim/net/network.hpp"
@@ -43,6 +44,9 @@ class Cluster {
   const Nodes& controllers() const { return controllers_; }
   // The node that last became the active controller; in ZooKeeper mode a broker. Null before any has.
   Node* active_controller() const { return active_controller_; }
+  bool uses_zookeeper() const { return chronicle_.has_value(); }
+  // Committed metadata is gone for good, after a wipe or damage.
+  bool lost_metadata() const;
   // None in ZooKeeper mode.
   std::deque<ControllerNode>& voters() { return voters_; }
   std::deque<BrokerNode>& brokers() { return brokers_; }
@@ -57,6 +61,7 @@ class Cluster {
 
  private:
   void add_voters(const Plan& plan);
+  void add_ensemble(const Plan& plan);
   void add_brokers(const Plan& plan);
   void add_clients(const Plan& plan);
   std::vector<sim::HostId> bootstrap_of(const ClientConfig& config) const;
@@ -70,6 +75,9 @@ class Cluster {
   Surroundings surroundings_{network_, activity_};
   Voters quorum_;  // the controllers, as brokers are told of them
   std::deque<ControllerNode> voters_;
+  std::optional<ZkChronicle> chronicle_;
+  ZkServerOptions ensemble_;
+  std::deque<ZooKeeperNode> zookeepers_;
   Nodes controllers_;
   Node* active_controller_ = nullptr;
   std::deque<BrokerNode> brokers_;

@@ -26,17 +26,14 @@ std::string_view failure_words(StuckReason reason) {
 class Survey {
  public:
   Survey(Cluster& cluster, std::size_t limit)
-      : cluster_(cluster),
-        view_(cluster.view()),
-        limit_(limit),
-        lost_metadata_(std::ranges::any_of(cluster.voters(), &ControllerNode::lost_metadata)) {}
+      : cluster_(cluster), view_(cluster.view()), limit_(limit), lost_metadata_(cluster.lost_metadata()) {}
 
   void servers() {
     for (const Node* controller : cluster_.controllers()) {
       add({}, down(*controller), excuse_for_full_disk(*controller));
     }
     if (lost_metadata_) {
-      add({}, "the controller has lost committed metadata, and no longer knows the topics that it had");
+      add({}, coordinator() + " has lost committed metadata, and no longer knows the topics that it had");
     }
     for (const BrokerNode& broker : cluster_.brokers()) add({}, of_broker(broker), excuse_for_halt(broker));
     for (const PartitionView& partition : view_.partitions()) {
@@ -58,10 +55,12 @@ class Survey {
  private:
   bool full() const { return found_.size() >= limit_; }
 
+  std::string coordinator() const { return cluster_.uses_zookeeper() ? "ZooKeeper" : "the controller"; }
+
   // With an excuse, Kafka does not promise to recover.
   void add(const std::string& partition, Cause cause, Cause excuse = {}) {
     if (!cause || full()) return;
-    if (!excuse && lost_metadata_ && !found_.empty()) excuse = "the controller has lost committed metadata";
+    if (!excuse && lost_metadata_ && !found_.empty()) excuse = coordinator() + " has lost committed metadata";
     if (excuse) *cause += "; " + *excuse;
     const bool permitted = excuse || lost_metadata_;
     found_.push_back(
@@ -118,6 +117,7 @@ class Survey {
 
   Cause of_broker(const BrokerNode& node) const {
     const BrokerView& broker = *view_.broker(node.id());
+    if (cluster_.uses_zookeeper()) return of_zookeeper_broker(node, broker);
     if (node.destroyed()) {
       return broker.registration.fenced ? Cause() : node.label() + " was destroyed, but is not fenced";
     }
@@ -131,6 +131,34 @@ class Survey {
     return std::nullopt;
   }
 
+  Cause of_zookeeper_broker(const BrokerNode& node, const BrokerView& broker) const {
+    const bool registered = !broker.registration.fenced;
+    if (node.destroyed())
+      return registered ? node.label() + " was destroyed, but is still in ZooKeeper" : Cause();
+    if (!broker.running) return down(node);
+    if (!broker.serving) return node.label() + " has not finished starting";
+    if (!registered) return node.label() + " is not registered in ZooKeeper";
+    if (!broker.pushed || cluster_.find(broker.pushed->controller) != cluster_.active_controller()) {
+      return node.label() + " has not heard from the controller";
+    }
+    for (const BrokerView& other : view_.brokers()) {
+      if (contains(broker.pushed->live_brokers, other.id) != other.registration.fenced) continue;
+      return fmt::format("{} is mistaken about whether broker {} is alive", node.label(), other.id.value);
+    }
+    return std::nullopt;
+  }
+
+  // What a broker tells clients of an ISR may lag for good, but not what it tells of a leader.
+  Cause of_pushed_roles(const PartitionView& partition) const {
+    for (const BrokerView& broker : view_.brokers()) {
+      const Roles* told = broker.pushed_roles(partition);
+      if (!broker.pushed || (told != nullptr && told->leader_epoch == partition.roles.leader_epoch)) continue;
+      return fmt::format("broker {} has not been told of leader epoch {}", broker.id.value,
+                         partition.roles.leader_epoch.value);
+    }
+    return std::nullopt;
+  }
+
   void survey_partition(const PartitionView& partition) {
     const Roles& roles = partition.roles;
     if (!roles.leader.valid()) {
@@ -139,6 +167,8 @@ class Survey {
                              spell(roles.elr)),
                  excuse_for_no_leader(roles));
     }
+    if (const Cause untold = cluster_.uses_zookeeper() ? of_pushed_roles(partition) : Cause())
+      return add(partition.name, untold);
     const ReplicaView* leader = partition.leader();
     if (leader == nullptr) {
       return add(partition.name, fmt::format("its leader, broker {}, has no log", roles.leader.value));
