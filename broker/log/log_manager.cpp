@@ -74,6 +74,7 @@ void LogManager::recover_logs(const ConfigLookup& lookup, bool clean_shutdown) {
       const RecoveryHints hints{offset_or_zero(log_starts, name), offset_or_zero(recovery_points, name),
                                 offset_or_zero(high_watermarks, name), clean_shutdown};
       logs_.emplace(name, Log::open(context_, name.topic, id, std::move(config), hints));
+      note_logs_changed();
     } else {
       found_strays = true;
       root_.remove(directory);
@@ -92,6 +93,7 @@ std::shared_ptr<Log> LogManager::get_or_create(std::string_view topic, Partition
   }
   auto log = Log::open(context_, topic, id, std::move(config));
   logs_.emplace(LogName{std::string(topic), id.index}, log);
+  note_logs_changed();
   return log;
 }
 
@@ -124,9 +126,14 @@ void LogManager::remove(std::span<const PartitionId> ids) {
     if (std::exchange(log->deleted_, true)) continue;
     root_.remove(log_directory_name(name.topic, name.index));
     logs_.erase(name);
+    note_logs_changed();
     context_.process().emit(LogDeleted{log->id()});
   }
   if (!doomed.empty()) forget_deleted_logs();
+}
+
+void LogManager::note_logs_changed() {
+  for (OffsetCheckpoint* each : {&high_watermarks_, &recovery_points_, &log_starts_}) each->forget_logs();
 }
 
 // Checkpoints go by name, so a later topic of the same name would inherit stale offsets.

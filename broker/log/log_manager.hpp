@@ -61,6 +61,7 @@ class LogManager {
   void apply_retention();
   void repeat(sim::Duration delay, sim::Duration period, std::function<void()> task);
   std::vector<std::shared_ptr<Log>> current_logs() const;
+  void note_logs_changed();
   void forget_deleted_logs();
 
   void checkpoint_high_watermarks();

@@ -29,12 +29,13 @@ void OffsetCheckpoint::write(const LogsByName& logs, Offset (*offset_of)(const L
 }
 
 bool OffsetCheckpoint::refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&)) {
-  bool changed = entries_.size() != logs.size();
-  entries_.resize(logs.size());
-  auto entry = entries_.begin();
-  for (const auto& [name, log] : logs) {
-    const Entry current{log->id(), offset_of(*log)};
-    changed |= std::exchange(*entry++, current) != current;
+  if (entries_.empty()) {
+    for (const auto& [name, log] : logs) entries_.push_back({log.get()});
+  }
+  bool changed = false;
+  for (Entry& entry : entries_) {
+    const Offset current = offset_of(*entry.log);
+    changed |= std::exchange(entry.offset, current) != current;
   }
   return changed;
 }

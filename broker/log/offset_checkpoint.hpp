@@ -24,12 +24,16 @@ class OffsetCheckpoint {
   Offsets read() const;
   // Leaves out the logs whose offset is -1. Waits for fsync.
   void write(const LogsByName& logs, Offset (*offset_of)(const Log&));
+  // Call it whenever `logs` gains or loses one.
+  void forget_logs() {
+    entries_.clear();
+    content_ = {};
+  }
 
  private:
   struct Entry {
-    PartitionId partition;
+    const Log* log = nullptr;
     Offset offset;
-    bool operator==(const Entry&) const = default;
   };
 
   bool refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&));
@@ -39,7 +43,7 @@ class OffsetCheckpoint {
   sim::Directory& directory_;
   std::string_view name_;
   sim::Mutex mutex_;
-  // What was written last, so that an idle broker need not format it again.
+  // What was written last, so that an idle broker need neither walk the map nor format it again.
   std::vector<Entry> entries_;
   sim::Bytes content_;
 };

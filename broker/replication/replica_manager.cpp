@@ -65,20 +65,26 @@ void ReplicaManager::apply(const MetadataImage& image, const MetadataDelta& delt
     });
     check_isrs();
   }
-  delete_replicas(image, delta);
-  // Leaders first, as in Kafka: they are what clients wait for.
-  for (const bool leaders : {true, false}) {
-    for (const PartitionId& id : delta.partitions) {
-      const PartitionState& state = *image.partition(id);
-      if (contains(state.replicas, context_.self) && (state.leader == context_.self) == leaders)
-        take_role(image, id, state);
+  // Few of a large cluster's changes are this broker's, so they are picked out in one pass.
+  std::vector<PartitionId> led, followed, unwanted = forget_deleted_topics(delta);
+  for (const PartitionId& id : delta.partitions) {
+    const PartitionState& state = *image.partition(id);
+    if (contains(state.replicas, context_.self)) {
+      (state.leader == context_.self ? led : followed).push_back(id);
+    } else if (partitions_.contains(id)) {
+      unwanted.push_back(id);
     }
+  }
+  remove_replicas(unwanted);
+  // Leaders first, as in Kafka: they are what clients wait for.
+  for (const auto* ids : {&led, &followed}) {
+    for (const PartitionId& id : *ids) take_role(image, id, *image.partition(id));
   }
   for (auto& [key, fetcher] : fetchers_) fetcher.retire_if_idle();
   context_.process.emit(MetadataApplied{image.offset()});
 }
 
-void ReplicaManager::delete_replicas(const MetadataImage& image, const MetadataDelta& delta) {
+std::vector<PartitionId> ReplicaManager::forget_deleted_topics(const MetadataDelta& delta) {
   std::vector<PartitionId> unwanted;
   for (const MetadataDelta::DeletedTopic& topic : delta.deleted_topics) {
     topic_configs_.erase(topic.id);
@@ -87,11 +93,7 @@ void ReplicaManager::delete_replicas(const MetadataImage& image, const MetadataD
       unwanted.push_back(next->first);
     }
   }
-  for (const PartitionId& id : delta.partitions) {
-    if (!contains(image.partition(id)->replicas, context_.self) && partitions_.contains(id))
-      unwanted.push_back(id);
-  }
-  remove_replicas(unwanted);
+  return unwanted;
 }
 
 void ReplicaManager::remove_replicas(const std::vector<PartitionId>& ids) {
@@ -100,6 +102,7 @@ void ReplicaManager::remove_replicas(const std::vector<PartitionId>& ids) {
     Hosted hosted = partitions_.at(id);
     partitions_.erase(id);
     in_order_.erase(id);
+    listed_.clear();
     stop_fetching(hosted);
     hosted.partition->unhost();
   }
@@ -112,6 +115,7 @@ ReplicaManager::Hosted& ReplicaManager::host(const MetadataImage& image, const P
     auto created = std::make_shared<Partition>(context_, topic.name,
                                                context_.logs.get_or_create(topic.name, id, config_of(topic)));
     in_order_[id] = created.get();
+    listed_.clear();
     partitions_[id].partition = std::move(created);
     set_quotas(partitions_.at(id));
   }
@@ -164,7 +168,10 @@ void ReplicaManager::check_isrs() {
   const BrokerConfig& config = context_.config;
   const sim::Duration period = config.replica_lag_time_max / (config.has.caught_up_at_previous_fetch ? 2 : 1);
   isr_check_.arm_after(std::max<sim::Duration>(period, std::chrono::milliseconds(1)));
-  for (const auto& [id, partition] : in_order_) partition->shrink_isr_if_lagging();
+  if (listed_.empty()) {
+    for (const auto& [id, partition] : in_order_) listed_.push_back(partition);
+  }
+  for (Partition* partition : listed_) partition->shrink_isr_if_lagging();
 }
 
 void ReplicaManager::stop() {

@@ -54,7 +54,8 @@ class ReplicaManager {
   void apply_settings(const MetadataImage& image);
   void set_quotas(Hosted& hosted);
 
-  void delete_replicas(const MetadataImage& image, const MetadataDelta& delta);
+  /// Returns their replicas on this broker.
+  std::vector<PartitionId> forget_deleted_topics(const MetadataDelta& delta);
   void remove_replicas(const std::vector<PartitionId>& ids);
   Hosted& host(const MetadataImage& image, const PartitionId& id);
   void take_role(const MetadataImage& image, const PartitionId& id, const PartitionState& state);
@@ -66,6 +67,8 @@ class ReplicaManager {
   boost::unordered_flat_map<PartitionId, Hosted> partitions_;
   // The same partitions, for visiting in a repeatable order.
   std::map<PartitionId, Partition*> in_order_;
+  // And again, since walking a map misses the cache at every step. Empty when out of date.
+  std::vector<Partition*> listed_;
   std::map<Uuid, std::shared_ptr<const TopicConfig>> topic_configs_;
   // A log that is blocked on its disk may still be reading one.
   std::vector<std::shared_ptr<const TopicConfig>> replaced_configs_;

@@ -27,6 +27,7 @@ constexpr std::array comparisons{
                1.0 / 3},
     Comparison{"batched record, against librdkafka", "ksim/batched:record", "librdkafka/batched:record", 3},
     Comparison{"idle second, against real time", "ksim/idle:second", "clock:second", 20'000},
+    Comparison{"large second, against real time", "ksim/large:second", "clock:second", 10},
 };
 
 class RatioReporter : public benchmark::ConsoleReporter {

@@ -21,6 +21,7 @@ void scenario(benchmark::State& state, const std::string& name) {
 BENCHMARK_CAPTURE(scenario, chatty, "chatty")->Name("ksim/chatty");
 BENCHMARK_CAPTURE(scenario, batched, "batched")->Name("ksim/batched");
 BENCHMARK_CAPTURE(scenario, idle, "idle")->Name("ksim/idle");
+BENCHMARK_CAPTURE(scenario, large, "large")->Name("ksim/large");
 
 }  // namespace
 }  // namespace ksim::bench

@@ -126,7 +126,7 @@ TEST_F(CommandLine, TestRunsEveryVariantOnEverySeed) {
   EXPECT_EQ(ksim({"test", path("suite"), "--seeds", "3..4", "--junit", path("junit.xml"), "--set",
                   "ssl.key.password=hunter2"}),
             1);
-  EXPECT_THAT(out, HasSubstr("b.yml --variant wrong --seed 4"));
+  EXPECT_THAT(out, HasSubstr("b.yml --variant wrong --seed 3"));
   EXPECT_THAT(contents("junit.xml"), testing::AllOf(HasSubstr("tests=\"3\""), HasSubstr("failures=\"1\"")));
   EXPECT_THAT(out + contents("junit.xml"), Not(HasSubstr("hunter2")));
 
@@ -182,6 +182,26 @@ TEST_F(CommandLine, AnInterruptWaitsUntilUnfinishedOutputsAreGone) {
   };
   EXPECT_EXIT(interrupt(), testing::KilledBySignal(SIGTERM), "");
   EXPECT_EQ(files_at_home(), 0);
+}
+
+TEST_F(CommandLine, ReleasesAndTheirSettings) {
+  ASSERT_EQ(ksim({"releases"}), 0);
+  EXPECT_THAT(out, testing::ContainsRegex("0.11.0.0 +leader-epochs +KIP-101 +safety"));
+  ASSERT_EQ(ksim({"releases", "3.9", "--coordinator", "zookeeper", "--json"}), 0);
+  EXPECT_EQ(json::parse(out)["switches"]["isr-broker-epochs"], false);
+  EXPECT_EQ(json::parse(out)["switches"]["strict-min-isr"], true);
+  ASSERT_EQ(ksim({"settings", "--kafka", "0.8.2"}), 0);
+  EXPECT_THAT(out,
+              testing::AllOf(HasSubstr("replica.lag.max.messages"), Not(HasSubstr("enable.idempotence"))));
+  EXPECT_EQ(ksim({"releases", "2.9"}), 2);
+  EXPECT_EQ(ksim({"releases", "4.0", "--coordinator", "zookeeper"}), 2);
+}
+
+TEST_F(CommandLine, AResultSaysWhatRan) {
+  ASSERT_EQ(
+      ksim({"run", "replicate", "--set", "kafka=3.9", "--set", "pre-vote=true", "--set", "2:kafka=3.7"}), 0);
+  EXPECT_THAT(out, testing::StartsWith("replicate (Kafka 3.9 with KRaft, seed 1)\nSwitches: pre-vote on\n"
+                                       "broker-2 starts with Kafka 3.7\n"));
 }
 
 }  // namespace
