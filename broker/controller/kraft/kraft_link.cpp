@@ -140,8 +140,14 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier,
     forwarder_.send(std::move(request), std::move(complete));
   }
 
+  // Most commits are no-op records, for which the publishing fiber need not wake.
   void on_commit() override {
-    if (committed_.has_waiters()) committed_.notify_one_now();
+    if (!committed_.has_waiters()) return;
+    if (published_ && !shut_down_) {
+      loader_.catch_up();
+      if (delta_.empty()) return lifecycle_.set_applied_offset(image().offset());
+    }
+    committed_.notify_one_now();
   }
 
   // A record that does not fit is skipped, as in Kafka. Only a controller that lost its log writes one.
@@ -155,7 +161,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier,
 
   void publish_until_stopped() {
     for (;;) {
-      committed_.wait([this] { return quorum_.has_caught_up() && loader_.behind(); });
+      committed_.wait([this] { return quorum_.has_caught_up() && (loader_.behind() || !delta_.empty()); });
       if (shut_down_) return;
       loader_.catch_up();
       if (!published_) {

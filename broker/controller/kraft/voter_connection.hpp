@@ -31,7 +31,8 @@ class VoterConnection {
   BrokerId voter() const { return voter_.id; }
   /// Send nothing before this.
   sim::Time reconnect_at() const { return reconnect_at_; }
-  bool is_waiting() const { return status_ == Status::waiting; }
+  /// From send() until take_reply().
+  bool in_use() const { return status_ != Status::idle; }
   bool has_outcome() const { return status_ == Status::over; }
 
   /// Abandons the previous request. If that is on the wire, this one waits for its reply.
@@ -53,6 +54,7 @@ class VoterConnection {
   enum class Wire : std::uint8_t { closed, connecting, free, busy };
   using Transmit = void (*)(sim::Socket&, sim::MessagePtr, std::int32_t);
 
+  bool is_waiting() const { return status_ == Status::waiting; }
   void submit(sim::MessagePtr request, Transmit transmit);
   void connect();
   void occupy_wire(Wire state, sim::Duration timeout);

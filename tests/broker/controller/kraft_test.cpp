@@ -9,6 +9,7 @@
 
 #include "broker/controller/kraft/controller.hpp"
 #include "broker/controller/kraft/kraft_link.hpp"
+#include "broker/events/log_events.hpp"
 
 namespace ksim {
 namespace {
@@ -43,7 +44,7 @@ struct BareBroker final : CoordinatorListener {
   bool serving = false;
 };
 
-/// Host 0 is the controller, and hosts 1 to 3 are brokers.
+/// Host 0 is the controller, and hosts 1 to 3 are brokers. add_voters() makes 4 and 5 controllers too.
 class Kraft : public testing::Test {
  protected:
   Kraft() {
@@ -57,15 +58,30 @@ class Kraft : public testing::Test {
       commits_.push_back(event.partition_epoch.value);
       leader_ = event.leader.value;
       election_ = event.election;
+      reason_ = event.reason;
     });
     world_.events().subscribe<ControllerActive>(
-        [this](const sim::Stamp&, const ControllerActive& event) { active_ = event; });
+        [this](const sim::Stamp& stamp, const ControllerActive& event) {
+          active_ = event;
+          active_host_ = hosts_[stamp.host.value];
+        });
+  }
+
+  void add_voters() {
+    for (const int id : {4, 5}) {
+      hosts_.push_back(&world_.add_host("controller-" + std::to_string(id - 2)));
+      disks_.emplace_back(*hosts_.back());
+      options_.voters.push_back({BrokerId(9001 + id), hosts_.back()->id()});
+    }
+    for (const int id : {4, 5}) start(id);
+    world_.run_for(seconds(10));
   }
 
   void start(int id) {
     sim::Process& process = hosts_[id]->start();
-    if (id == 0) {
-      controller_ = &start_controller(process, network_, disks_[0], options_);
+    if (id == 0 || id > 3) {
+      options_.id = BrokerId(9001 + id);
+      controller_ = &start_controller(process, network_, disks_[id], options_);
     } else {
       const KraftLinkOptions options{BrokerId(id), "", options_.config, options_.voters};
       brokers_[id] = &process.make<BareBroker>(process, network_, disks_[id], options);
@@ -125,7 +141,9 @@ class Kraft : public testing::Test {
   std::vector<int> commits_;
   int leader_ = 0;
   Election election_ = Election::none;
+  ChangeReason reason_ = ChangeReason::created;
   ControllerActive active_;
+  sim::Host* active_host_ = nullptr;
   sim::Network network_{world_};
 };
 
@@ -212,6 +230,59 @@ TEST_F(Kraft, RecordsWrittenButNotCommittedAreAnnouncedOnceAfterACrash) {
   EXPECT_THAT(commits_, ElementsAre(0, 1));
   EXPECT_EQ(brokers_[1]->results.at(0).error, ErrorCode::invalid_update_version);
   EXPECT_EQ(orders(2).isr.size(), 1U);
+}
+
+TEST_F(Kraft, ANewLeaderAnnouncesWhatItsPredecessorWrote) {
+  add_voters();
+  start_cluster();
+  sim::Process* const leader = active_host_->process();
+  world_.events().subscribe<BatchAppended>([&](const sim::Stamp&, const BatchAppended& event) {
+    const bool is_decision = event.batch.size() > 90;
+    if (!event.as_leader && is_decision && leader->alive()) leader->kill();
+  });
+  propose_shrink();
+  world_.run_for(seconds(1));
+  EXPECT_THAT(commits_, ElementsAre(0));
+  world_.run_for(seconds(10));
+  EXPECT_THAT(commits_, ElementsAre(0, 1));
+  EXPECT_EQ(reason_, ChangeReason::leader_proposal);
+  EXPECT_EQ(brokers_[1]->results.at(0).error, ErrorCode::invalid_update_version);
+}
+
+TEST_F(Kraft, ALeaderPausedInsideABatchRepeatsNothingThatItsSuccessorAnnounced) {
+  add_voters();
+  start_cluster();
+  create(1, "payments");
+  world_.run_for(seconds(1));
+  sim::Process* const leader = active_host_->process();
+  world_.events().subscribe<PartitionCommitted>([&](const sim::Stamp&, const PartitionCommitted&) {
+    if (commits_.size() == 3) leader->pause();
+  });
+  in_broker(1, [](CoordinatorLink& link) { link.controlled_shutdown(); });
+  world_.run_for(seconds(6));
+  EXPECT_THAT(commits_, ElementsAre(0, 0, 1, 1));
+  leader->resume();
+  world_.run_for(seconds(1));
+  EXPECT_THAT(commits_, ElementsAre(0, 0, 1, 1));
+}
+
+TEST_F(Kraft, BeforeKafka19294RegistrationBacksOffUpToASession) {
+  options_.config.has.steady_heartbeats = false;
+  options_.config.broker_session_timeout = seconds(30);
+  start_cluster();
+  kill(1);
+  std::vector<sim::Time> attempts;
+  network_.add_rule({.matches = [&](const sim::Message& message, sim::HostId from, sim::HostId /*to*/) {
+    if (from == hosts_[1]->id() && envelope_of(message).api == ApiKey::broker_registration)
+      attempts.push_back(world_.now());
+    return false;
+  }});
+  start(1);
+  world_.run_for(seconds(59));
+  // After 0.1 s, 0.2 s and so on. The session ended just after the last but one.
+  ASSERT_EQ(attempts.size(), 10U);
+  EXPECT_NEAR(static_cast<double>(sim::to_millis(attempts[9] - attempts[8])), 25600, 520);
+  EXPECT_TRUE(brokers_[1]->serving);
 }
 
 TEST_F(Kraft, WithoutAControllerForwardingAndRegistrationTimeOut) {

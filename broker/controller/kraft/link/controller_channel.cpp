@@ -19,9 +19,8 @@ ControllerChannel::ControllerChannel(const LinkContext& context, const RaftNode&
                                             : config.request_timeout;
   const VoterConnection::Options options{purpose, request_timeout, reconnect_backoff};
   for (const Voter& voter : context.voters) {
-    voters_.emplace_back(process_, context.network, voter, config, options, [this] {
-      if (answered_.has_waiters()) answered_.notify_one_now();
-    });
+    voters_.emplace_back(process_, context.network, voter, config, options,
+                         [this] { answered_.notify_one_next(); });
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
-#include <deque>
+#include <algorithm>
 #include <functional>
+#include <memory>
+#include <vector>
 
 #include "broker/controller/kraft/voter_connection.hpp"
 
@@ -22,12 +24,18 @@ class QuorumPeers {
   QuorumPeers(sim::Process& process, sim::Network& network, BrokerId self, const Voters& voters,
               const BrokerConfig& config, const std::function<void()>& on_outcome);
 
-  std::deque<Peer>& all() { return peers_; }
+  const std::vector<std::unique_ptr<Peer>>& all() const { return peers_; }
   /// Null if that is no other voter.
-  Peer* find(BrokerId voter);
+  Peer* find(BrokerId voter) const {
+    return first([voter](const Peer& peer) { return peer.voter() == voter; });
+  }
   /// Null if no request has an outcome.
-  Peer* with_outcome();
-  bool any_in_use() const;
+  Peer* with_outcome() const {
+    return first([](const Peer& peer) { return peer.has_outcome(); });
+  }
+  bool any_in_use() const {
+    return first([](const Peer& peer) { return peer.in_use(); }) != nullptr;
+  }
   /// Any of those that are ready; failing that, the one that will be first.
   Peer& any(sim::Time now);
 
@@ -35,7 +43,15 @@ class QuorumPeers {
   void reset();
 
  private:
-  std::deque<Peer> peers_;
+  template <class Predicate>
+  Peer* first(Predicate matches) const {
+    for (const auto& peer : peers_) {
+      if (matches(*peer)) return peer.get();
+    }
+    return nullptr;
+  }
+
+  std::vector<std::unique_ptr<Peer>> peers_;
   sim::Random random_;
 };
 

@@ -53,6 +53,7 @@ class QuorumState {
   const ElectionState& election() const { return election_; }
   LeaderEpoch epoch() const { return election_.epoch; }
 
+  bool has_news() const { return !changes_.empty() || contradicted_; }
   /// The oldest change that has not been acted on.
   std::optional<RoleChange> take_change();
   /// Another node has contradicted this one about who leads an epoch, which only lost state can cause. Kafka

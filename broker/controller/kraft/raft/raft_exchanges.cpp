@@ -47,7 +47,7 @@ void RaftNode::serve(const sim::Message& request, Responder responder) {
 
 template <class MakeRequest>
 sim::Time RaftNode::send_if_ready(Peer& peer, const MakeRequest& make_request) {
-  if (peer.is_waiting() || peer.has_outcome()) return sim::never;
+  if (peer.in_use()) return sim::never;
   if (peer.ready_at() > now()) return peer.ready_at();
   peer.send(make_packet(make_request()));
   return sim::never;
@@ -58,7 +58,8 @@ sim::Time RaftNode::send_requests() {
   if (role == QuorumRole::follower || role == QuorumRole::unattached) return send_fetch();
   const BrokerList uninformed = leader_ ? leader_->progress().take_uninformed(now()) : BrokerList();
   sim::Time retry_at = sim::never;
-  for (Peer& peer : peers_.all()) {
+  for (const auto& each : peers_.all()) {
+    Peer& peer = *each;
     const auto send = [&](const auto& make_request) {
       retry_at = std::min(retry_at, send_if_ready(peer, make_request));
     };

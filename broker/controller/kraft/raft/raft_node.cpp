@@ -35,7 +35,11 @@ RaftNode::RaftNode(sim::Network& network, MetadataLog& log, const BrokerConfig& 
                  }},
       follower_(log, config, state_, [&listener] { listener.on_commit(); }),
       fetches_(log, config, saved_, leader_),
-      peers_(log.process(), network, id, voters, config, [this] { wake(); }),
+      peers_(log.process(), network, id, voters, config,
+             [this] {
+               has_outcomes_ = true;
+               wake();
+             }),
       timer_(log.process(), [this] { wake(); }),
       woken_(log.process()) {}
 
@@ -53,17 +57,18 @@ void RaftNode::run() {
     has_work_ = false;
     do_what_is_due();
     const sim::Time retry_at = send_requests();
-    if (inbox_.empty() && peers_.with_outcome() == nullptr) wait_until(std::min(retry_at, next_deadline()));
+    if (inbox_.empty() && !has_outcomes_) wait_until(std::min(retry_at, next_deadline()));
     if (has_shut_down()) break;
-    if (Peer* peer = peers_.with_outcome()) {
-      take_outcome(*peer);
+    if (has_outcomes_) {
+      has_outcomes_ = false;
+      while (Peer* peer = peers_.with_outcome()) take_outcome(*peer);
     } else if (!inbox_.empty()) {
       const Request request = std::move(inbox_.front());
       inbox_.pop_front();
       serve(*request.message, request.responder);
     }
   }
-  for (Peer& peer : peers_.all()) peer.disconnect();
+  for (const auto& peer : peers_.all()) peer->disconnect();
 }
 
 void RaftNode::begin_shutdown() {
@@ -80,7 +85,7 @@ bool RaftNode::has_shut_down() const {
 
 void RaftNode::wake() {
   has_work_ = true;
-  if (woken_.has_waiters()) woken_.notify_one_now();
+  woken_.notify_one_next();
 }
 
 // The timer is left alone when something else comes first, which costs less than an early call now and then.
@@ -109,7 +114,7 @@ sim::Time RaftNode::next_deadline() const {
   return is_shutting_down() ? give_up_at_ : state_.deadline();
 }
 
-void RaftNode::apply_role_changes() {
+void RaftNode::change_roles() {
   if (state_.contradicted()) {
     log_.process().exit(sim::ExitReason::halted, "a voter has contradicted it about who leads the quorum");
   }

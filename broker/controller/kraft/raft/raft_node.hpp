@@ -64,7 +64,10 @@ class RaftNode {
   // raft_node.cpp: time and roles.
   void do_what_is_due();
   sim::Time next_deadline() const;
-  void apply_role_changes();
+  void apply_role_changes() {
+    if (state_.has_news()) change_roles();
+  }
+  void change_roles();
 
   // raft_exchanges.cpp: messages. Sending returns when to try again.
   sim::Time send_requests();
@@ -101,6 +104,7 @@ class RaftNode {
   sim::Timer timer_;
   sim::Signal woken_;
   bool has_work_ = false;
+  bool has_outcomes_ = false;
 };
 
 }  // namespace ksim
