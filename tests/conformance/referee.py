@@ -7,7 +7,7 @@ from enum import Enum
 from . import comparison, defaults, suite
 from .observation import Observation, Recording, write_json
 from .real.installation import SOURCES, Installation
-from .real.limits import require_comparable
+from .real.limits import require_comparable, upgrades_of
 from .real.sandbox import run_on_kafka
 from .release import Release
 from .scenario import Document, HarnessError, NotComparableError, Scenario, load
@@ -78,6 +78,8 @@ class Referee:
 
     def _run(self, scenario: Scenario) -> Observation:
         release = scenario.release
+        for upgrade in upgrades_of(scenario):
+            install(upgrade)
         observation = run_on_kafka(scenario, install(release))
         if self._record:
             recording = Recording(str(release), _command(scenario), scenario.fingerprint, observation)

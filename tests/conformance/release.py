@@ -32,8 +32,12 @@ class Release:
 
     @property
     def has_kraft(self) -> bool:
-        """Earlier releases had it only as a preview."""
-        return not self.before("3.3")
+        """The driver cannot run the previews before 3.2."""
+        return not self.before("3.2")
+
+    @property
+    def default_coordinator(self) -> str:
+        return "zookeeper" if self.before("3.3") else "kraft"
 
     @property
     def has_zookeeper(self) -> bool:

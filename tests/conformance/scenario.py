@@ -76,9 +76,7 @@ class Scenario:
 
     @property
     def coordinator(self) -> str:
-        return str(
-            self.section("cluster").get("coordinator", "kraft" if self.release.has_kraft else "zookeeper")
-        )
+        return str(self.section("cluster").get("coordinator", self.release.default_coordinator))
 
     @property
     def controllers(self) -> list[str]:
@@ -100,7 +98,8 @@ class Scenario:
         brokers = self.section("cluster").get("brokers", 3)
         if isinstance(brokers, int):
             return {number: {} for number in range(1, brokers + 1)}
-        return {broker["id"]: broker for broker in brokers}
+        listed = [broker if isinstance(broker, dict) else {"id": broker} for broker in brokers]
+        return {broker["id"]: broker for broker in listed}
 
     def section(self, name: str) -> Document:
         return self.document.get(name) or {}
@@ -114,6 +113,14 @@ def seconds(duration: str) -> float:
     if not re.fullmatch(r"([\d.]+(ns|us|ms|s|m|h|d))+", str(duration)):
         raise HarnessError(f"not a duration: {duration}")
     return sum(float(count) * SECONDS[unit] for count, unit in re.findall(r"([\d.]+)([a-z]+)", duration))
+
+
+def byte_count(size: object) -> int:
+    match = re.fullmatch(r"(\d+)(?:([kKMG])(i?))?B?", str(size))
+    if not match:
+        raise HarnessError(f"not a size: {size}")
+    power = "KMG".index(match[2].upper()) + 1 if match[2] else 0
+    return int(int(match[1]) * (1024 if match[3] else 1000) ** power)
 
 
 def find(name: str) -> Path:

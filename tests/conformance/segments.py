@@ -5,7 +5,7 @@ import io
 import re
 import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .scenario import HarnessError
@@ -70,19 +70,21 @@ def _describe(run: list[Record]) -> str:
     return f"{first.offset}..{last.offset} epoch {first.leader_epoch}: {value}{key}"
 
 
-def _read_segment(path: Path) -> Iterator[Record]:
-    data = path.read_bytes()
+def _read_segment(path: Path) -> list[Record]:
+    try:
+        return list(_read_entries(path.read_bytes()))
+    except ValueError as error:
+        raise HarnessError(f"{path}: {error}") from error
+
+
+def _read_entries(data: bytes) -> Iterator[Record]:
     position = 0
     while position + UNCOUNTED_BYTES <= len(data):
         end = position + UNCOUNTED_BYTES + int.from_bytes(data[position + 8 : position + UNCOUNTED_BYTES])
         if end > len(data):
             return  # a torn tail, on a broker that has not recovered yet
-        try:
-            yield from (_read_batch if data[position + MAGIC_POSITION] == 2 else _read_message)(
-                data[position:end]
-            )
-        except ValueError as error:
-            raise HarnessError(f"{path}, byte {position}: {error}") from error
+        read = _read_batch if data[position + MAGIC_POSITION] == 2 else _read_message
+        yield from read(data[position:end])
         position = end
 
 
@@ -99,11 +101,17 @@ def _read_batch(batch: bytes) -> Iterator[Record]:
 def _read_message(message: bytes) -> Iterator[Record]:
     """The format before 0.11."""
     offset, magic, attributes = struct.unpack_from(">q8xbb", message)
-    if magic != 1 or attributes & CODEC_MASK:
-        raise ValueError("the message is neither a v2 batch nor a plain v1 message")
+    if magic != 1 or attributes & CODEC_MASK > GZIP:
+        raise ValueError("the message is neither a v2 batch nor a plain or gzipped v1 message")
     stream = io.BytesIO(message[MAGIC_POSITION + 10 :])  # past the magic, the attributes and the timestamp
-    key, value = (_text(stream, int.from_bytes(stream.read(4), signed=True)) for _ in range(2))
-    yield Record(offset, NO_EPOCH, key, value)
+    key = _text(stream, int.from_bytes(stream.read(4), signed=True))
+    size = int.from_bytes(stream.read(4), signed=True)
+    if not attributes & CODEC_MASK:
+        yield Record(offset, NO_EPOCH, key, _text(stream, size))
+        return
+    # A wrapper has the offset of its last message, and those inside it count from 0.
+    inner = list(_read_entries(gzip.decompress(stream.read(size))))
+    yield from (replace(record, offset=offset - inner[-1].offset + record.offset) for record in inner)
 
 
 def _read_record(stream: io.BytesIO, base_offset: int, epoch: int) -> Record:

@@ -114,7 +114,7 @@ class ScenarioTest(unittest.TestCase):
             "steps: [power-loss: 1]",
             "steps: [power-loss: {node: 1, keep: none}]",
             "steps: [repeat: {times: 2, do: [hold: {name: h, partition: orders-0}]}]",
-            "steps: [check: {partition: orders-0, view: 1, leader: 1}]",
+            "steps: [check: {partition: orders-0, view: 1, elr: [1]}]",
             "steps: []\nvariants: {old: {set: {kafka: '0.8.2'}}}",
             "steps: []\nvariants: {flipped: {set: {leader-epochs: false}}}",
             "steps: []\ncluster: {coordinator: zookeeper}",

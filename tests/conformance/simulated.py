@@ -17,7 +17,7 @@ from .segments import NO_EPOCH, read_records, summarise
 BROKER_CHANGES = {"registered_unclean": "registered", "session_expired": "fenced", "shut_down": "fenced"}
 BROKER_CHANGES |= {"shutting_down": "shutting-down"}
 BROKER_CHANGES |= {"znode_created": "joined", "znode_expired": "left", "znode_closed": "left"}
-EVENTS = ("RunStarted", "StepBegan", "SettlingBegan", "ProcessStarted", "Controller", "Committed")
+EVENTS = ("RunStarted", "StepBegan", "SettlingBegan", "ProcessStarted", "Controller", "Committed", "Roll")
 
 
 class Ksim:
@@ -98,6 +98,8 @@ def _entries(event: Document, first_replicas: dict[str, list[int]]) -> Iterator[
     match event["event"]:
         case "StepBegan" if event["depth"] == 0:
             yield {"step": event["verb"]}
+        case "RollReached":
+            yield {"step": "start" if event["started"] else "stop"}
         case "SettlingBegan":
             yield {"step": "settle"}
         case "ControllerActive" if event["host"].startswith("controller-"):

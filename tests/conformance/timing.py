@@ -110,11 +110,19 @@ class Timers(ABC):
         return self._behind_election(change, marks)
 
     def _periodic_election(self, change: Transition) -> Timer | None:
-        first_ms = self._first_balance_check_ms
-        periodic = Timer("periodic election", self._last(change, ACTIVATED, first_ms), 0)
+        """The checks count from the controller's start or, with KRaft before 4.0, from an election."""
         interval_ms = self._setting("leader.imbalance.check.interval.seconds") * 1000
-        rounds, past_ms = divmod(periodic.delay_ms(change, self._timeline), interval_ms)
-        return periodic if rounds > 0 and past_ms < SLACK_MS else None
+        starts = self._last(change, ACTIVATED, self._first_balance_check_ms) + [
+            Mark({key: entry[key] for key in ("partition", "leader_epoch")}, 0)
+            for entry in self._timeline
+            if entry.get("leader_epoch")
+        ]
+        for start in starts:
+            periodic = Timer("periodic election", [start], 0)
+            rounds, past_ms = divmod(periodic.delay_ms(change, self._timeline) + EARLY_STAMP_MS, interval_ms)
+            if rounds > 0 and past_ms < SLACK_MS:
+                return periodic
+        return None
 
     def _setting(self, name: str) -> int:
         return int(self._settings[name])

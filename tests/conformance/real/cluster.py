@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ..release import Release
 from ..scenario import Document, HarnessError, Scenario, broker_host
 from ..segments import Record, read_records
 from . import kraft, zookeeper
@@ -37,6 +38,7 @@ class Cluster:
     ) -> None:
         self.scenario = scenario
         self.brokers = {broker_host(number): number for number in scenario.brokers}
+        self.spares = {broker_host(number) for number, it in scenario.brokers.items() if it.get("spare")}
         self.clients = [*scenario.section("producers"), *scenario.section("consumers")]
         self.network = Network([*self.brokers, *scenario.controllers, ADMIN, *self.clients], proxied)
         self.proxy = Proxy(self.network.addresses, self.notify)
@@ -47,6 +49,7 @@ class Cluster:
         self.readers = {name: Reader() for name in scenario.section("consumers")}
         self.timeline: list[Document] = []  # at_ms is wall-clock time
         self.watchers: list[Callable[[], None]] = []
+        self._following: set[str] = set()  # the voters that have learnt of a commit since they started
         self._kafka, self._scratch, self._logs = kafka, scratch, logs
         (scratch / "hosts").write_text(self.network.hosts_file())
         # Java 8 has no other way to be told names. Only this run's mount namespace sees the change.
@@ -89,6 +92,24 @@ class Cluster:
     async def refresh_offsets(self) -> None:
         awake = [jvm for host in self.brokers if (jvm := self.jvms[host]).running and not jvm.paused]
         await asyncio.gather(*(jvm.call("sample") for jvm in awake))
+
+    def is_ready(self, broker: str) -> bool:
+        # After a quick restart the controller still lists the old incarnation as unfenced.
+        own = [entry for entry in self.in_order() if entry.get("broker") == self.brokers[broker]]
+        return bool(own) and own[-1]["change"] in ("unfenced", "joined")
+
+    def has_rejoined_quorum(self, voter: str) -> bool:
+        return voter in self._following
+
+    def in_order(self) -> list[Document]:
+        return sorted(self.timeline, key=lambda entry: entry["at_ms"])
+
+    def upgrade(self, host: str, release: Release) -> None:
+        """From its next start."""
+        self.jvms[host].command = [
+            *Network.inside(host),
+            *Installation(release).java(*self.jvms[host].command[-2:]),
+        ]
 
     def partition(self, name: str) -> Document | None:
         """As in ksim's result: the controller's state, with the offsets of the leader that it names."""
@@ -167,9 +188,9 @@ class Cluster:
 
     def _client_settings(self, client: Document) -> Document:
         settings = {"metric.reporters": "", **client.get("config", {})}
-        servers = (
-            re.findall(r"(\d+)(?::\d+)?", str(settings.get("bootstrap.servers", ""))) or self.scenario.brokers
-        )
+        servers = re.findall(r"(\d+)(?::\d+)?", str(settings.get("bootstrap.servers", ""))) or [
+            number for host, number in self.brokers.items() if host not in self.spares
+        ]
         return settings | {"bootstrap.servers": [f"{broker_host(broker)}:{KAFKA_PORT}" for broker in servers]}
 
     def _add_jvm(self, host: str, main_class: str, settings: Document) -> Jvm:
@@ -193,6 +214,9 @@ class Cluster:
                 self.offsets[host] = fields
             case "metadata" if isinstance(self.metadata, kraft.MetadataLog):
                 self.timeline += self.metadata.replay(fields)
+                self._following.add(host)
+            case "exited":
+                self._following.discard(host)
             case "retry":
                 for send in self.sends:
                     if send.pending and send.producer == host:
@@ -210,7 +234,10 @@ def _property(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def topic_arguments(name: str, topic: Document) -> list[str]:
+def setting_arguments(settings: Document) -> list[str]:
     """As driver/Admin.java reads them."""
-    settings = [f"{key}={_property(value)}" for key, value in topic.get("config", {}).items()]
-    return [name, *map(_property, topic["replicas"]), *settings]
+    return [f"{key}={_property(value)}" for key, value in settings.items()]
+
+
+def topic_arguments(name: str, topic: Document) -> list[str]:
+    return [name, *map(_property, topic["replicas"]), *setting_arguments(topic.get("config", {}))]

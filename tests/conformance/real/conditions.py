@@ -15,6 +15,8 @@ FIELDS = {
         "ar",
         "isr",
         "osr",
+        "adding",
+        "removing",
         "elr",
         "log_start",
         "lw",
@@ -22,11 +24,13 @@ FIELDS = {
         "hw",
         "leo",
         "replicas",
+        "view",
     },
     "broker": {"running", "fenced"},
-    "consumer": {"read", "reread", "vanished"},
+    "consumer": {"read", "reread", "skipped", "vanished"},
     "held": set(),
 }
+VIEW_FIELDS = {"leader", "leader_epoch", "isr", "log_start", "lso", "hw", "leo"}
 
 
 def subject_of(condition: Document) -> str | None:

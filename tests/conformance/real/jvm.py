@@ -22,7 +22,7 @@ class Jvm:
         self.environment: dict[str, str] = {}
         self.paused = False
         self.refusal: str | None = None  # why Kafka gave up its last start
-        self._command = command
+        self.command = command
         self._log = log
         self._on_event = on_event
         self._process: asyncio.subprocess.Process | None = None
@@ -39,7 +39,7 @@ class Jvm:
         pipe = asyncio.subprocess.PIPE
         with self._log.open("a") as log:
             self._process = await asyncio.create_subprocess_exec(
-                *self._command,
+                *self.command,
                 stdin=pipe,
                 stdout=pipe,
                 stderr=log,

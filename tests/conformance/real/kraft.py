@@ -48,6 +48,8 @@ class MetadataLog(Metadata):
                 return self._replay_partition(record)
             case "RegisterBrokerRecord":
                 return self._change_broker(record["brokerId"], "registered")
+            case "FenceBrokerRecord" | "UnfenceBrokerRecord":  # before 3.3
+                return self._change_broker(record["id"], "fenced" if kind.startswith("Fence") else "unfenced")
             case "BrokerRegistrationChangeRecord" if record.get("fenced"):
                 return self._change_broker(record["brokerId"], FENCING[record["fenced"]])
             case "BrokerRegistrationChangeRecord" if record.get("inControlledShutdown"):
@@ -57,6 +59,7 @@ class MetadataLog(Metadata):
     def _replay_partition(self, record: Document) -> Document:
         name = f"{self._topics[record['topicId']]}-{record['partitionId']}"
         names = {"ar": "replicas", "isr": "isr", "elr": "eligibleLeaderReplicas"}
+        names |= {"adding": "addingReplicas", "removing": "removingReplicas"}
         changes = {ours: record[theirs] for ours, theirs in names.items() if record.get(theirs) is not None}
         if record.get("leader", NO_LEADER_CHANGE) != NO_LEADER_CHANGE:
             epoch = self.partitions[name]["leader_epoch"] + 1 if name in self.partitions else 0

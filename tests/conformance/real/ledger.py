@@ -88,6 +88,16 @@ class Reader:
     def counts(self) -> Document:
         return {"read": len(self.reads), "reread": self.reads.total() - len(self.reads)}
 
+    def skipped(self, logs: Logs, log_starts: dict[str, int]) -> int:
+        """Between its first read and its position: unread records, and unread offsets that are deleted."""
+        count, offsets = 0, {read[:2] for read in self.reads}
+        for name, log in logs.items():
+            end = self.positions.get(name, 0)
+            passed = range(min((offset for it, offset in offsets if it == name), default=end), end)
+            count += sum(it.offset in passed and (name, it.offset, it.value) not in self.reads for it in log)
+            count += sum(it < log_starts[name] and (name, it) not in offsets for it in passed)
+        return count
+
     def vanished(self, logs: Logs, log_starts: dict[str, int]) -> int:
         kept = {(partition, record.offset, record.value) for partition, log in logs.items() for record in log}
         return sum(

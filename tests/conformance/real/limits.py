@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..release import Release
 from ..scenario import Document, NotComparableError, Scenario, Step
 from . import conditions
 from .proxy import API_KEYS
@@ -16,7 +17,7 @@ STEP_FIELDS: dict[str, set[str]] = {verb: {"node"} for verb in NODE_VERBS} | {
     "wait": set(),
     "at": set(),
     "power-loss": {"node", "keep"},
-    "damage": {"node", "partition", "cut-bytes"},
+    "damage": {"node", "partition", "file", "cut-bytes", "flip-byte", "bit"},
     "cut": {"a", "b", "one-way"},
     "heal": {"a", "b"},
     "hold": MESSAGE_FIELDS | {"name"},
@@ -26,6 +27,10 @@ STEP_FIELDS: dict[str, set[str]] = {verb: {"node"} for verb in NODE_VERBS} | {
     "delete-records": {"partition", "before", "wait"},
     "create-topic": {"name", "replicas", "config", "wait"},
     "delete-topic": {"name", "wait"},
+    "add-partitions": {"topic", "partitions", "replicas", "wait"},
+    "alter-config": {"topic", "broker", "config", "remove", "wait"},
+    "reassign": {"partition", "replicas", "cancel", "throttle", "keep-throttle", "wait"},
+    "rolling-restart": {"node", "await", "within", "pause", "kafka"},
     "repeat": {"times", "do"},
 }
 SECTIONS = {
@@ -50,6 +55,15 @@ def all_steps(steps: Iterable[Step]) -> Iterator[Step]:
             yield from all_steps(map(Step.parse, step.argument.get("do", [])))
 
 
+def upgrades_of(scenario: Scenario) -> list[Release]:
+    rolls = [
+        it.argument
+        for it in all_steps(scenario.steps)
+        if it.verb == "rolling-restart" and isinstance(it.argument, dict)
+    ]
+    return [release for roll in rolls if (release := Release.parse(roll.get("kafka")))]
+
+
 def require_comparable(scenario: Scenario) -> None:
     _require_setup(scenario)
     for step in all_steps(scenario.steps):
@@ -72,14 +86,13 @@ def _require_setup(scenario: Scenario) -> None:
         f"the harness cannot run Kafka {release} with {scenario.coordinator}",
     )
     for broker in scenario.brokers.values():
-        _require_known(broker, {"id", "rack", "config"}, "a broker")
+        _require_known(broker, {"id", "rack", "spare", "config"}, "a broker")
     for topic in scenario.section("topics").values():
         _require("replicas" in topic, "Kafka places a topic without `replicas` at random")
     for producer in scenario.section("producers").values():
         _require_known(producer, {"topic", "config", "size", "keys"}, "a producer")
         codec = producer.get("config", {}).get("compression.type", "none")
-        readable = ("none", "gzip") if release.stores_leader_epochs else ("none",)
-        _require(codec in readable, f"the harness cannot read {codec} batches of Kafka {release}")
+        _require(codec in ("none", "gzip"), f"the harness cannot read {codec} batches")
     for consumer in scenario.section("consumers").values():
         _require("group.id" not in consumer.get("config", {}), "the harness runs no consumer groups")
 
@@ -88,6 +101,8 @@ def _require_condition(condition: Document) -> None:
     subject = conditions.subject_of(condition)
     _require(subject is not None, f"the harness cannot observe {condition}")
     _require_known(condition, conditions.FIELDS[str(subject)] | {str(subject), "within"}, "a condition")
+    if "view" in condition:
+        _require_known(condition, conditions.VIEW_FIELDS | {"partition", "view", "within"}, "a broker's view")
 
 
 def _require_action(scenario: Scenario, step: Step) -> None:
@@ -98,9 +113,25 @@ def _require_action(scenario: Scenario, step: Step) -> None:
     if not scenario.release.has_full_admin_client:
         _require(
             step.verb not in ("delete-records", "alter-config", "add-partitions")
-            and fields.get("type") != "unclean",
+            and fields.get("type") != "unclean"
+            and not {"throttle", "cancel"} & fields.keys(),
             f"the harness cannot do `{step}` before Kafka 2.4",
         )
+    if step.verb in ("create-topic", "add-partitions"):
+        _require("replicas" in fields, "Kafka places partitions without `replicas` at random")
+    if step.verb == "alter-config":
+        _require(
+            "topic" in fields or isinstance(fields.get("broker"), int),
+            "the harness alters one broker, by its id",
+        )
+    if step.verb == "damage":
+        _require(fields.get("file") != "clean-shutdown", "the harness cannot damage that file")
+    if step.verb == "rolling-restart":
+        _require(
+            fields.get("await", "isr") == "isr", "a roll that does not await the ISR races the JVMs' start-up"
+        )
+        upgrades = scenario.coordinator == "kraft" and Release.parse(fields.get("kafka"))
+        _require(upgrades or "kafka" not in fields, "the harness upgrades only KRaft clusters")
     if step.verb == "power-loss":
         never_written_back = scenario.section("cluster").get("disk", {}).get("writeback") == "never"
         certain = fields.get("keep") == "all" or (fields.get("keep") == "none" and never_written_back)

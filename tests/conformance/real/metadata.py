@@ -26,7 +26,7 @@ class Metadata:
         return {"broker": broker, "change": change}
 
     def _change_partition(self, name: str, changes: Document) -> Document:
-        state = self.partitions.setdefault(name, {"elr": []})
+        state = self.partitions.setdefault(name, {"elr": [], "adding": [], "removing": []})
         state |= changes
         entry = partition_entry(name, state, self._first_replicas.setdefault(name, state["ar"]))
         state |= {key: entry[key] for key in ("leader", "isr", "elr")}

@@ -58,7 +58,7 @@ async def _set_up(cluster: Cluster) -> None:
         # Alone at first, so that it becomes the controller in every run.
         await steps.do_start([next(iter(cluster.brokers))])
         await cluster.until(lambda: cluster.metadata.controller is not None, SET_UP_LIMIT_S)
-    await asyncio.gather(*(jvm.start() for jvm in cluster.jvms.values() if not jvm.running))
+    await asyncio.gather(*(cluster.jvms[host].start() for host in _down(cluster, set())))
     if not await cluster.until(lambda: _brokers_ready(cluster, set()), SET_UP_LIMIT_S):
         raise HarnessError("the brokers did not become unfenced")
     topics = cluster.scenario.section("topics")
@@ -82,12 +82,17 @@ async def _settle(cluster: Cluster, steps: Steps) -> None:
         rule.released.set()
     await steps.do_heal("all")
     await steps.do_resume([host for host, jvm in cluster.jvms.items() if jvm.paused])
-    down = [host for host, jvm in cluster.jvms.items() if not (jvm.running or host in steps.destroyed)]
-    await steps.do_start(down)
+    await steps.do_start(_down(cluster, steps.destroyed))
     await asyncio.gather(*steps.background)
     await cluster.refresh_offsets()
     if not await cluster.until(lambda: _settled(cluster, steps.destroyed), SETTLE_LIMIT_S):
         raise StepFailedError("the cluster did not settle")
+
+
+def _down(cluster: Cluster, destroyed: set[str]) -> list[str]:
+    return [
+        host for host, jvm in cluster.jvms.items() if not (jvm.running or host in destroyed | cluster.spares)
+    ]
 
 
 def _settled(cluster: Cluster, destroyed: set[str]) -> bool:
@@ -100,13 +105,7 @@ def _settled(cluster: Cluster, destroyed: set[str]) -> bool:
 
 
 def _brokers_ready(cluster: Cluster, destroyed: set[str]) -> bool:
-    # After a quick restart the controller still lists the old incarnation as unfenced.
-    latest = {entry["broker"]: entry["change"] for entry in _in_order(cluster.timeline) if "broker" in entry}
-    return all(
-        latest.get(number) in ("unfenced", "joined")
-        for host, number in cluster.brokers.items()
-        if host not in destroyed
-    )
+    return all(map(cluster.is_ready, cluster.brokers.keys() - destroyed - cluster.spares))
 
 
 def _partitions_ready(cluster: Cluster, destroyed: set[str]) -> bool:
@@ -115,7 +114,14 @@ def _partitions_ready(cluster: Cluster, destroyed: set[str]) -> bool:
         survivors = [broker for broker in state["ar"] if broker_host(broker) not in destroyed]
         level = {"hw": state.get("leo"), "leo": state.get("leo"), "leader_epoch": state["leader_epoch"]}
         if not conditions.matches(
-            {"lw": "any", "isr": survivors, "replicas": dict.fromkeys(survivors, level)}, state
+            {
+                "lw": "any",
+                "adding": [],
+                "removing": [],
+                "isr": survivors,
+                "replicas": dict.fromkeys(survivors, level),
+            },
+            state,
         ):
             return False
     return True
@@ -130,13 +136,9 @@ def _at_the_end(cluster: Cluster, consumer: str) -> bool:
     )
 
 
-def _in_order(timeline: list[Document]) -> list[Document]:
-    return sorted(timeline, key=lambda entry: entry["at_ms"])
-
-
 def _observe(cluster: Cluster, steps: Steps, wall_s: float) -> Observation:
     zero = next(entry["at_ms"] for entry in cluster.timeline if "step" in entry)
-    timeline = [entry | {"at_ms": entry["at_ms"] - zero} for entry in _in_order(cluster.timeline)]
+    timeline = [entry | {"at_ms": entry["at_ms"] - zero} for entry in cluster.in_order()]
     logs, log_starts = cluster.leader_logs()
     ledger = producer_ledger(cluster.sends, logs, log_starts)
     consumers = {

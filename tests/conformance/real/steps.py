@@ -8,11 +8,13 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
-from ..scenario import Document, HarnessError, Step, broker_host, seconds
+from ..release import Release
+from ..scenario import Document, HarnessError, Step, broker_host, byte_count, seconds
 from . import conditions
-from .cluster import ADMIN, Cluster, topic_arguments
+from .cluster import Cluster
 from .ledger import Send
 from .limits import NODE_VERBS
+from .operations import Operations
 from .proxy import Rule
 
 
@@ -20,12 +22,11 @@ class StepFailedError(Exception):
     """The steps after this one would mean nothing."""
 
 
-class Steps:
+class Steps(Operations):
     def __init__(self, cluster: Cluster) -> None:
-        self.failures: list[str] = []
+        super().__init__(cluster)
         self.destroyed: set[str] = set()
         self.background: list[asyncio.Task[None]] = []
-        self._cluster = cluster
         self._remembered: dict[str, list[str]] = {}
         self._began = time.monotonic()
 
@@ -49,7 +50,10 @@ class Steps:
             return [host for item in node for host in self.hosts(item)]
         known = {host: [host] for host in cluster.jvms} | self._remembered
         known |= {str(number): [host] for host, number in cluster.brokers.items()}
-        known |= {"brokers": [*cluster.brokers], "clients": cluster.clients}
+        known |= {
+            "brokers": [host for host in cluster.brokers if host not in cluster.spares],
+            "clients": cluster.clients,
+        }
         known |= {
             "controller": [str(cluster.metadata.controller)],
             "controllers": cluster.scenario.controllers,
@@ -62,7 +66,7 @@ class Steps:
             return [
                 broker_host(number)
                 for number, it in cluster.scenario.brokers.items()
-                if it.get("rack") == rack[1]
+                if it.get("rack") == rack[1] and broker_host(number) not in cluster.spares
             ]
         if str(node) not in known:
             raise HarnessError(f"unknown node: {node}")
@@ -77,11 +81,18 @@ class Steps:
         if subject == "partition":
             if wanted.get("leader") in self._remembered:
                 wanted["leader"] = cluster.brokers[self._remembered[wanted["leader"]][0]]
+            if "view" in wanted:
+                believer = self.hosts(wanted.pop("view"))[0]
+                return cluster.jvms[believer].running and conditions.matches(
+                    wanted, cluster.offsets[believer].get(name)
+                )
             return conditions.matches(wanted, cluster.partition(name))
         if subject == "consumer":
             counts = cluster.readers[name].counts()
             if "vanished" in wanted:
                 counts["vanished"] = cluster.readers[name].vanished(*cluster.leader_logs())
+            if "skipped" in wanted:
+                counts["skipped"] = cluster.readers[name].skipped(*cluster.leader_logs())
             return conditions.matches(wanted, counts)
         return all(
             conditions.matches(
@@ -145,7 +156,10 @@ class Steps:
     def _send(self, fields: Document, value: str | None) -> asyncio.Future[Document | None]:
         cluster, name = self._cluster, fields["by"]
         producer = cluster.scenario.section("producers")[name]
-        number, size = sum(send.producer == name for send in cluster.sends), producer.get("size", 100)
+        number, size = (
+            sum(send.producer == name for send in cluster.sends),
+            byte_count(producer.get("size", 100)),
+        )
         send = Send(name, f"{name}-{number}".ljust(size, ".")[:size] if value is None else value)
         key = fields.get("key", f"key-{number % producer['keys']}" if "keys" in producer else None)
         place = (fields.get("topic", producer.get("topic")), fields.get("partition", ""))
@@ -164,25 +178,6 @@ class Steps:
         if await self._cluster.jvms[name].call("open", *partitions) is None:
             raise HarnessError(f"{name} could not be created; are its settings valid?")
 
-    async def do_elect(self, fields: Document) -> None:
-        await self._administer("elect", fields["partition"], fields.get("type", "preferred"))
-
-    async def do_delete_records(self, fields: Document) -> None:
-        await self._administer("delete-records", fields["partition"], f"before={fields['before']}")
-
-    async def do_create_topic(self, fields: Document) -> None:
-        await self._administer("create-topic", *topic_arguments(fields["name"], fields))
-
-    async def do_delete_topic(self, topic: Document | str) -> None:
-        await self._administer("delete-topic", topic["name"] if isinstance(topic, dict) else topic)
-
-    async def _administer(self, command: str, *arguments: object) -> None:
-        reply = await self._cluster.jvms[ADMIN].call(command, *arguments)
-        if reply is None:
-            raise HarnessError("the admin client died")
-        if reply["error"] not in ("", "ELECTION_NOT_NEEDED"):
-            self.failures.append(f"{command} {arguments}: {reply['error']}")
-
     # Processes and disks
 
     async def do_start(self, hosts: list[str]) -> None:
@@ -191,6 +186,7 @@ class Steps:
     async def _start(self, host: str) -> None:
         if self._cluster.jvms[host].running or host in self.destroyed:
             raise StepFailedError(f"{host} cannot be started")
+        self._cluster.spares.discard(host)
         self._cluster.network.power_on(host)
         await self._await_end_of_session(host)
         await self._cluster.jvms[host].start()
@@ -211,6 +207,33 @@ class Steps:
             *(self._cluster.jvms[host].call("close") for host in hosts if host in self._cluster.clients)
         )
         await _together([self._cluster.jvms[host].end(signal.SIGTERM) for host in hosts])
+
+    async def do_rolling_restart(self, what: Any) -> None:
+        fields = what if isinstance(what, dict) else {"node": what}
+        for number, host in enumerate(self.hosts(fields["node"])):
+            await asyncio.sleep(seconds(fields.get("pause", "0s")) if number else 0)
+            await self._await_health(host, fields)
+            self._cluster.note({"step": "stop"})
+            await self.do_stop([host])
+            if release := Release.parse(fields.get("kafka")):
+                self._cluster.upgrade(host, release)
+            self._cluster.note({"step": "start"})
+            await self._start(host)
+            await self._await_health(host, fields)
+
+    async def _await_health(self, host: str, fields: Document) -> None:
+        cluster = self._cluster
+
+        def healthy() -> bool:
+            if host not in cluster.brokers:
+                return cluster.has_rejoined_quorum(host)
+            held = [it for it in cluster.metadata.partitions.values() if cluster.brokers[host] in it["ar"]]
+            return cluster.is_ready(host) and all(
+                it["leader"] and it["isr"] == sorted(it["ar"]) for it in held
+            )
+
+        if not await cluster.until(healthy, seconds(fields.get("within", "5m"))):
+            raise StepFailedError(f"rolling-restart waits for {host}: {self._state()}")
 
     async def do_kill(self, hosts: list[str]) -> None:
         await _together([self._cluster.jvms[host].end(signal.SIGKILL) for host in hosts])
@@ -253,7 +276,7 @@ class Steps:
 
     async def do_damage(self, fields: Document) -> None:
         for host in self.hosts(fields["node"]):
-            self._cluster.storage[host].cut_newest_segment(fields["partition"], fields["cut-bytes"])
+            self._cluster.storage[host].damage(fields)
 
     # The network
 

@@ -9,6 +9,8 @@ import shutil
 import uuid
 from pathlib import Path
 
+from ..scenario import Document
+
 
 class Storage:
     def __init__(self, folder: Path, node_id: int, template: Path | None) -> None:
@@ -54,9 +56,13 @@ class Storage:
         self._restore_directory(self.logs, root)
         self.flush()
 
-    def cut_newest_segment(self, partition: str, count: int) -> None:
-        with max((self.logs / partition).glob("*.log")).open("r+b") as segment:
-            segment.truncate(max(0, segment.seek(0, 2) - count))
+    def damage(self, fields: Document) -> None:
+        folder, name = self.logs / fields.get("partition", ""), fields.get("file", "log")
+        path = folder / name if name.endswith("-checkpoint") else max(folder.glob(f"*.{name}"))
+        data = bytearray(path.read_bytes())
+        if "flip-byte" in fields:
+            data[fields["flip-byte"]] ^= 1 << fields.get("bit", 0)
+        path.write_bytes(data[: max(0, len(data) - fields.get("cut-bytes", 0))])
 
     def _restore_directory(self, directory: Path, inode: int) -> None:
         directory.mkdir()

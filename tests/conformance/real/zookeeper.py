@@ -83,8 +83,12 @@ class Znodes(Metadata):
         if data is None:
             self._remove_topic(topic)
             return
-        for number, replicas in json.loads(data)["partitions"].items():
+        fields = json.loads(data)
+        for number, replicas in fields["partitions"].items():
             name = f"{topic}-{number}"
             self._replicas[name] = replicas
             if name in self.partitions:
-                yield self._change_partition(name, {"ar": replicas})
+                moves = {
+                    key: fields.get(f"{key}_replicas", {}).get(number, []) for key in ("adding", "removing")
+                }
+                yield self._change_partition(name, moves | {"ar": replicas})

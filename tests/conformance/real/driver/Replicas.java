@@ -1,5 +1,8 @@
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.kafka.common.errors.ApiException;
 
 /** Reads the offsets of a broker's replicas from its ReplicaManager. */
@@ -42,10 +45,12 @@ final class Replicas {
       return null; // an old release's log, in the middle of a full truncation or a deletion
     }
     fields.put("leader_epoch", Reflection.call(partition, "getLeaderEpoch"));
-    boolean leads = direct ? (Boolean) Reflection.call(partition, "isLeader")
-                           : Reflection.content(Reflection.call(partition, "leaderReplicaIfLocal")) != null;
+    Object leader = Reflection.content(Reflection.call(partition, "leaderReplicaIdOpt"));
+    fields.put("leader", leader);
+    boolean leads = Reflection.field(partition, "localBrokerId").equals(leader);
     try {
       if (leads) {
+        fields.put("isr", isr(partition));
         fields.put("lw",
             Reflection.has(partition, "lowWatermarkIfLeader") ? offset(partition, "lowWatermarkIfLeader")
                                                               : fields.get("log_start"));
@@ -54,6 +59,18 @@ final class Replicas {
       // It lost the leadership between the two calls, so it has no low watermark.
     }
     return fields;
+  }
+
+  /** As the leader knows it to be committed. A follower keeps none. */
+  private static Set<Object> isr(Object partition) throws Exception {
+    boolean ids = Reflection.has(partition, "inSyncReplicaIds");
+    Object members = Reflection.call(partition, ids ? "inSyncReplicaIds" : "inSyncReplicas");
+    if (members instanceof Collection)
+      return new TreeSet<>((Collection<?>) members);
+    Set<Object> isr = new TreeSet<>();
+    for (scala.collection.Iterator<?> it = ((scala.collection.Set<?>) members).iterator(); it.hasNext();)
+      isr.add(ids ? it.next() : Reflection.call(it.next(), "brokerId"));
+    return isr;
   }
 
   private static Object localReplica(Object partition) throws Exception {

@@ -1,7 +1,6 @@
 import java.nio.file.Paths;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Properties;
-import org.apache.kafka.raft.RaftClient;
 
 /** Runs a KRaft voter, and reports what it knows to be committed. */
 final class Controller {
@@ -16,11 +15,11 @@ final class Controller {
     Harness.background(() -> {
       Server.reportBoot(() -> Reflection.call(controller, "controller") != null);
       Object raft = Reflection.call(controller, "raftManager");
-      RaftClient<?> client = (RaftClient<?>) Reflection.call(raft, "client");
+      Object quorum = Reflection.field(Reflection.call(raft, "client"), "quorum");
       while (true) {
-        OptionalLong committed = client.highWatermark();
+        Optional<?> committed = (Optional<?>) Reflection.call(quorum, "highWatermark");
         if (committed.isPresent())
-          tail.reportUpTo(committed.getAsLong());
+          tail.reportUpTo((Long) Reflection.field(committed.get(), "offset"));
         Thread.sleep(POLL_INTERVAL_MS);
       }
     });
