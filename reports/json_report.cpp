@@ -103,6 +103,8 @@ Json json_of(const PartitionResult& partition) {
           {"isr", partition.isr},
           {"osr", partition.osr},
           {"elr", partition.elr},
+          {"adding", partition.adding},
+          {"removing", partition.removing},
           {"log_start", or_null(partition.log_start)},
           {"lw", or_null(partition.lw)},
           {"lso", or_null(partition.lso)},

@@ -91,6 +91,8 @@ struct PartitionResult {
   std::vector<std::int32_t> isr;  // Ascending, as are osr and elr.
   std::vector<std::int32_t> osr;
   std::vector<std::int32_t> elr;
+  std::vector<std::int32_t> adding;  // Of `ar`, during a reassignment.
+  std::vector<std::int32_t> removing;
   // That leader's offsets; empty without a leader.
   std::optional<std::int64_t> log_start;
   std::optional<std::int64_t> lw;

@@ -60,4 +60,12 @@ struct SettlingEnded {
 };
 KSIM_EVENT(SettlingEnded, converged)
 
+// A rolling restart stops a node, or has started it again.
+struct RollReached {
+  sim::HostId node;
+  bool started = false;
+  std::string_view release;  // Empty unless it has changed.
+};
+KSIM_EVENT(RollReached, node, started, release)
+
 }  // namespace ksim

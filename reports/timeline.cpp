@@ -15,6 +15,7 @@ void Timeline::attach(sim::Simulation& simulation) {
   narrate_zookeeper(*story_);
   narrate_replicas(*story_, simulation.events());
   narrate_clients(*story_);
+  narrate_operations(*story_);
 }
 
 std::vector<TimelineEntry> Timeline::entries(size_t limit) const { return story_->entries(limit); }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -45,6 +46,26 @@ class Admin {
     Uuid topic_id;  ///< From create_topics.
     Offset offset;  ///< From list_offsets; from delete_records, the low watermark.
   };
+  /// A topic's settings, one broker's, or with neither those of the whole cluster.
+  struct SettingChanges {
+    std::string topic;
+    BrokerId broker;
+    Settings set;
+    std::vector<std::string> removed;
+  };
+  struct Move {
+    Partition partition;
+    BrokerList replicas;  ///< The target, followed by `removing`.
+    BrokerList adding;
+    BrokerList removing;
+  };
+  struct Moves : Result {
+    std::vector<Move> in_progress;
+  };
+  struct Placement : Result {
+    BrokerList live_brokers;
+    BrokerList replicas;
+  };
   enum class Election : std::int8_t { preferred = 0, unclean = 1 };
 
   static constexpr std::int64_t latest = -1;  ///< For delete_records, the high watermark.
@@ -59,6 +80,16 @@ class Admin {
   std::vector<Result> elect_leaders(Election type, const std::vector<Partition>& partitions);
   std::vector<Result> delete_records(const std::vector<PartitionAt>& before);
   std::vector<Result> list_offsets(const std::vector<PartitionAt>& timestamps);
+
+  /// `total` counts the existing partitions. Without `replicas` for the new ones, the controller places them.
+  Result create_partitions(const std::string& topic, std::int32_t total,
+                           const std::vector<BrokerList>& replicas);
+  /// One broker's settings can be changed only through that broker.
+  Result alter_settings(const SettingChanges& changes);
+  /// Returns once the move has begun. No replicas cancel it.
+  Result reassign(const Partition& partition, std::optional<BrokerList> replicas);
+  Moves list_reassignments();
+  Placement describe(const Partition& partition);
 
  private:
   std::unique_ptr<CallRunner> runner_;

@@ -91,8 +91,10 @@ struct BrokerCommitted {
   bool fenced = true;
   bool in_controlled_shutdown = false;
   BrokerChange change = BrokerChange::registered;
+  /// False for a first registration, and without ELR: nobody asks then how the broker stopped.
+  bool shutdown_judged = true;
 };
-KSIM_EVENT(BrokerCommitted, broker, epoch, fenced, in_controlled_shutdown, change)
+KSIM_EVENT(BrokerCommitted, broker, epoch, fenced, in_controlled_shutdown, change, shutdown_judged)
 
 /// Closes a batch of the events above; the state between them never existed. No-op records emit nothing.
 struct MetadataCommitted {

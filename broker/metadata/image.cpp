@@ -315,14 +315,6 @@ CompactList<std::uint32_t> MetadataImage::intern(const DirectoryList& directorie
   return CompactList<std::uint32_t>({keys.data(), keys.size()});
 }
 
-BrokerList without_any(BrokerSpan brokers, const BrokerList& unwanted) {
-  BrokerList rest;
-  for (const BrokerId broker : brokers) {
-    if (!contains(unwanted, broker)) rest.push_back(broker);
-  }
-  return rest;
-}
-
 BrokerId broker_resource(std::string_view name) {
   return BrokerId(static_cast<std::int32_t>(parse_integer(name).value_or(-1)));
 }

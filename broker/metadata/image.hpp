@@ -20,8 +20,6 @@ using ReplicaList = CompactList<BrokerId>;
 
 inline BrokerSpan as_span(const ReplicaList& brokers) { return brokers.span(); }
 inline BrokerList to_list(const ReplicaList& brokers) { return {brokers.begin(), brokers.end()}; }
-/// Keeps the order.
-BrokerList without_any(BrokerSpan brokers, const BrokerList& unwanted);
 /// The broker that a setting's resource names; none for the whole cluster.
 BrokerId broker_resource(std::string_view name);
 

@@ -52,6 +52,15 @@ bool contains(const Brokers& brokers, BrokerId broker) {
   return std::find(brokers.begin(), brokers.end(), broker) != brokers.end();
 }
 
+/// Keeps the order.
+inline BrokerList without_any(BrokerSpan brokers, const BrokerList& unwanted) {
+  BrokerList rest;
+  for (const BrokerId broker : brokers) {
+    if (!contains(unwanted, broker)) rest.push_back(broker);
+  }
+  return rest;
+}
+
 struct Uuid {
   std::uint64_t high = 0;
   std::uint64_t low = 0;

@@ -27,6 +27,12 @@ inline constexpr Feature requested_election{"an election on request", "0.8.2.0",
 inline constexpr Feature headers{"a record's header", "0.11.0.0"};
 inline constexpr Feature delete_records{"deleting records", "0.11.0.0"};
 inline constexpr Feature requested_unclean_election{"an unclean election on request", "2.4.0", "3.1.0"};
+inline constexpr Feature reassignment{"a reassignment", "0.8.2.0", "3.0.0"};
+inline constexpr Feature cancelled_reassignment{"cancelling a reassignment", "2.4.0", "3.0.0"};
+inline constexpr Feature throttles{"a replication throttle", "0.10.1.0", "3.0.0"};
+inline constexpr Feature added_partitions{"adding partitions", "0.8.2.0", "3.0.0"};
+inline constexpr Feature dynamic_broker_settings{"changing a broker's or the cluster's settings", "1.1.0",
+                                                 "3.0.0"};
 }  // namespace features
 
 /// These throw ReleaseError.

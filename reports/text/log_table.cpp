@@ -49,6 +49,9 @@ class LogTable {
                 : "no leader";
     text += fmt::format("; ISR [{}]", fmt::join(partition_.isr, ", "));
     if (!partition_.elr.empty()) text += fmt::format(", ELR [{}]", fmt::join(partition_.elr, ", "));
+    if (!partition_.adding.empty()) text += fmt::format(", adding [{}]", fmt::join(partition_.adding, ", "));
+    if (!partition_.removing.empty())
+      text += fmt::format(", removing [{}]", fmt::join(partition_.removing, ", "));
     if (brokers_.size() < partition_.ar.size()) {
       text += fmt::format("; {} of {} replicas shown", brokers_.size(), partition_.ar.size());
     }

@@ -52,8 +52,20 @@ std::string because(const PartitionCommitted& change, BrokerId subject = {}) {
     case ChangeReason::unclean_restart: return broker_is("restarted uncleanly");
     case ChangeReason::clean_restart: return broker_is("restarted");
     case ChangeReason::preferred_election: return ", as the preferred replica";
+    case ChangeReason::settings_changed: return ", as min.insync.replicas has changed";
     default: return "";
   }
+}
+
+bool is_moving(const PartitionCommitted& change) {
+  return !change.adding.empty() || !change.removing.empty();
+}
+
+std::string describe_move(const PartitionCommitted& change) {
+  std::vector<std::string> parts;
+  if (!change.adding.empty()) parts.push_back("adding " + list(change.adding));
+  if (!change.removing.empty()) parts.push_back("removing " + list(change.removing));
+  return fmt::format("a reassignment begins, {}", fmt::join(parts, " and "));
 }
 
 std::string leaves(BrokerId broker, std::string_view set, const PartitionCommitted& change) {
@@ -112,6 +124,9 @@ class ControllerNarrator {
     if (is_new && first_partitions_.size() < max_introduced) first_partitions_.push_back(change.partition);
     if (story_.has_begun()) is_new ? narrate_creation(change) : narrate(state, change);
     state.leader = change.leader;
+    state.replicas.assign(change.replicas.begin(), change.replicas.end());
+    state.adding.assign(change.adding.begin(), change.adding.end());
+    state.moving = is_moving(change);
     state.isr.assign(change.isr.begin(), change.isr.end());
     state.elr.assign(change.elr.begin(), change.elr.end());
   }
@@ -123,6 +138,9 @@ class ControllerNarrator {
     BrokerId leader;
     BrokerList isr;
     BrokerList elr;
+    BrokerList replicas;
+    BrokerList adding;
+    bool moving = false;
   };
 
   void tell(const Story::Key& key, EntryKind kind, const PartitionCommitted& change, const auto& what) {
@@ -137,7 +155,11 @@ class ControllerNarrator {
   }
 
   void narrate(const State& before, const PartitionCommitted& change) {
+    const bool reassigned =
+        before.moving != is_moving(change) || !std::ranges::equal(before.replicas, change.replicas);
+    if (reassigned) narrate_reassignment(before, change);
     if (change.leader != before.leader) return narrate_leadership(change);
+    if (reassigned) return;
     const auto reason = static_cast<std::int64_t>(change.reason);
     if (const BrokerId left = first_missing(as_span(before.isr), change.isr); left.valid()) {
       tell({"shrank", reason, left.value}, EntryKind::change, change, [&] {
@@ -145,12 +167,24 @@ class ControllerNarrator {
                                                           : "the ISR shrinks" + because(change);
       });
     } else if (const BrokerId joined = first_missing(change.isr, as_span(before.isr)); joined.valid()) {
-      tell({"grew", reason, joined.value}, EntryKind::change, change,
-           [&] { return fmt::format("broker {} has caught up and rejoins", joined.value); });
+      tell({"grew", reason, joined.value}, EntryKind::change, change, [&] {
+        return fmt::format("broker {} has caught up and {}", joined.value,
+                           contains(change.adding, joined) ? "joins" : "rejoins");
+      });
     } else if (const BrokerId barred = first_missing(as_span(before.elr), change.elr); barred.valid()) {
       tell({"barred", reason, barred.value}, EntryKind::change, change,
            [&] { return leaves(barred, "ELR", change); });
     }
+  }
+
+  void narrate_reassignment(const State& before, const PartitionCommitted& change) {
+    if (is_moving(change))
+      return tell({"moving", 0, 0}, EntryKind::change, change, [&] { return describe_move(change); });
+    const bool cancelled = first_missing(as_span(before.adding), change.replicas).valid();
+    tell({"moved", cancelled, 0}, EntryKind::change, change, [&] {
+      return fmt::format("the reassignment is {}, leaving the replicas {}",
+                         cancelled ? "cancelled" : "complete", list(change.replicas));
+    });
   }
 
   void narrate_leadership(const PartitionCommitted& change) {
@@ -194,7 +228,8 @@ void narrate_controller(Story& story, sim::EventBus& events) {
     story.tell(EntryKind::change, fmt::format("the controller deletes topic {}", event.name));
   });
   story.on<BrokerCommitted>([&story](const Stamp&, const BrokerCommitted& event) {
-    const std::string_view pattern = pattern_of(event.change);
+    const std::string_view pattern =
+        event.shutdown_judged ? pattern_of(event.change) : "the controller registers {}";
     if (pattern.empty()) return;
     const EntryKind kind = event.change == BrokerChange::registered ? EntryKind::detail : EntryKind::change;
     story.tell_of_node(kind, pattern, fmt::format("broker {}", event.broker.value));

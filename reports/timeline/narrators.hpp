@@ -12,5 +12,6 @@ void narrate_controller(Story& story, sim::EventBus& events);
 void narrate_zookeeper(Story& story);
 void narrate_replicas(Story& story, sim::EventBus& events);
 void narrate_clients(Story& story);
+void narrate_operations(Story& story);
 
 }  // namespace ksim

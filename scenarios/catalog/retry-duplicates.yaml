@@ -23,3 +23,8 @@ variants:
       duplicated: 0
       state:
         - {partition: orders-0, leo: 6}
+  before-idempotence:
+    set: {kafka: "0.10.2", retries: 5}
+  first-idempotent:
+    set: {kafka: "0.11", retries: 5, enable.idempotence: true, max.in.flight.requests.per.connection: 1}
+    expect: {acked: 6, duplicated: 0}

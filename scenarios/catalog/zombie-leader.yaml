@@ -23,3 +23,5 @@ variants:
   acks-all:
     set: {acks: all}
     expect: {acked: ">=10", duplicated: 0}
+  zookeeper:
+    set: {kafka: "3.9", coordinator: zookeeper}

@@ -23,8 +23,8 @@ class Checker::Observer {
     follow_replicas<LogOpened, BatchAppended, BatchCut, HighWatermarkMoved, LogTruncated, LogStartMoved,
                     LogDeleted, ReplicaStateApplied, IsrExpansionProposed, IsrProposalRefused,
                     FollowerReconciled, FollowerLogStartReported, LatestOffsetGiven>();
-    handle<Notify::no, RunStarted, ControllerActive, TopicCreated, TopicDeleted, PartitionCommitted,
-           BrokerCommitted, BatchRetried, SendRefused, ZkHistoryLost, PartitionPushed>();
+    handle<Notify::no, RunStarted, ControllerActive, TopicCreated, PartitionsAdded, TopicDeleted,
+           PartitionCommitted, BrokerCommitted, BatchRetried, SendRefused, ZkHistoryLost, PartitionPushed>();
     handle<Notify::yes, MetadataCommitted, MetadataApplied, MetadataPushed, BrokerServing,
            sim::ProcessStarted, sim::ProcessExited, sim::UnsyncedDataLost, sim::DiskWiped, sim::DiskDamaged,
            BatchSealed, BatchSplit, BatchFinished, PartitionAssigned, BatchConsumed, PositionReset,
@@ -83,7 +83,10 @@ class Checker::Observer {
 
   void on(const sim::Stamp& /*stamp*/, const ZkHistoryLost& /*event*/) { history.metadata_lost = true; }
 
-  void on(const sim::Stamp& /*stamp*/, const TopicCreated& event) {
+  void on(const sim::Stamp& /*stamp*/, const TopicCreated& event) { add_partitions(event); }
+  void on(const sim::Stamp& /*stamp*/, const PartitionsAdded& event) { add_partitions(event); }
+
+  void add_partitions(const auto& event) {
     history.view.apply(event);
     while (history.partitions.size() < history.view.partitions().size()) {
       history.partitions.emplace_back(

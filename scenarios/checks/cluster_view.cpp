@@ -90,7 +90,10 @@ std::optional<Roles> ClusterView::roles_believed_by(BrokerId believer, const Par
   if (replica != nullptr && replica->active &&
       (in_metadata == nullptr || replica->applied.partition_epoch > in_metadata->partition_epoch)) {
     Roles roles = replica->applied;
-    if (in_metadata != nullptr) roles.elr = in_metadata->elr;
+    if (in_metadata == nullptr) return roles;
+    roles.elr = in_metadata->elr;
+    roles.adding = in_metadata->adding;
+    roles.removing = in_metadata->removing;
     return roles;
   }
   return in_metadata == nullptr ? std::nullopt : std::optional(*in_metadata);
@@ -111,7 +114,7 @@ std::optional<Offset> ClusterView::low_watermark(const PartitionView& partition,
   Offset lowest = own->log_start;
   for (const ReplicaView& follower : partition.replicas) {
     const BrokerView* host = broker(follower.broker);
-    if (follower.broker == leader || host == nullptr) continue;
+    if (follower.broker == leader || host == nullptr || !contains(own->applied.ar, follower.broker)) continue;
     if (registration_believed_by(leader, *host).value_or(host->registration).fenced) continue;
     const bool has_reported = follower.reported_in == own->applied.leader_epoch;
     lowest = std::min(lowest, has_reported ? follower.reported_log_start : Offset{0});
@@ -135,14 +138,24 @@ ConsumerView& ClusterView::consumer_on(sim::HostId host) {
 void ClusterView::apply(const TopicCreated& event) {
   if (topic_by_id_.contains(event.topic)) return;
   Topic& topic = topics_.emplace_back();
-  for (std::int32_t index = 0; index < event.partitions; ++index) {
-    topic.push_back(
-        &partitions_.emplace_back(PartitionView{.id = {event.topic, index},
-                                                .name = fmt::format("{}-{}", event.name, index),
-                                                .number = static_cast<std::uint32_t>(partitions_.size())}));
-  }
+  extend(topic, event.topic, event.name, event.partitions);
   topic_by_id_.emplace(event.topic, &topic);
   topic_by_name_.insert_or_assign(std::string(event.name), &topic);
+}
+
+void ClusterView::apply(const PartitionsAdded& event) {
+  const auto found = topic_by_id_.find(event.topic);
+  if (found != topic_by_id_.end())
+    extend(*found->second, event.topic, topic_of(*found->second->front()), event.partitions);
+}
+
+void ClusterView::extend(Topic& topic, Uuid id, std::string_view name, std::int32_t partitions) {
+  for (auto index = static_cast<std::int32_t>(topic.size()); index < partitions; ++index) {
+    topic.push_back(
+        &partitions_.emplace_back(PartitionView{.id = {id, index},
+                                                .name = fmt::format("{}-{}", name, index),
+                                                .number = static_cast<std::uint32_t>(partitions_.size())}));
+  }
 }
 
 const std::vector<PartitionView*>& ClusterView::apply(const TopicDeleted& event) {
@@ -155,14 +168,15 @@ const std::vector<PartitionView*>& ClusterView::apply(const TopicDeleted& event)
 
 void ClusterView::apply(PartitionView& partition, const PartitionCommitted& event) {
   if (partition.replicas.empty()) {
-    for (const BrokerId broker : event.replicas) {
-      partition.replicas.push_back({.broker = broker});
-      if (BrokerView* host = find_broker(broker)) host->partitions.push_back(partition.number);
-    }
     changed_partitions_.push_back(&partition);
   } else if (partition.roles_offset != open_batch) {
     partition.earlier_roles.push_back({partition.roles_offset, std::move(partition.roles)});
     changed_partitions_.push_back(&partition);
+  }
+  for (const BrokerId broker : event.replicas) {
+    if (partition.replica(broker) != nullptr) continue;
+    partition.replicas.push_back({.broker = broker});
+    if (BrokerView* host = find_broker(broker)) host->partitions.push_back(partition.number);
   }
   partition.roles_offset = open_batch;
   partition.min_isr = event.min_isr;
@@ -171,7 +185,9 @@ void ClusterView::apply(PartitionView& partition, const PartitionCommitted& even
                      .partition_epoch = event.partition_epoch,
                      .ar = {event.replicas.begin(), event.replicas.end()},
                      .isr = {event.isr.begin(), event.isr.end()},
-                     .elr = {event.elr.begin(), event.elr.end()}};
+                     .elr = {event.elr.begin(), event.elr.end()},
+                     .adding = {event.adding.begin(), event.adding.end()},
+                     .removing = {event.removing.begin(), event.removing.end()}};
 }
 
 void ClusterView::apply(const BrokerCommitted& event) {

@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -28,11 +29,16 @@ struct Roles {
   BrokerList ar;
   BrokerList isr;
   BrokerList elr;
+  /// Of `ar`, during a reassignment.
+  BrokerList adding;
+  BrokerList removing;
 
   /// The assigned replicas outside the ISR, ELR members included.
   BrokerList osr() const;
   /// In the ISR or the ELR, and so fit for a clean election.
-  bool is_candidate(BrokerId broker) const { return contains(isr, broker) || contains(elr, broker); }
+  bool is_candidate(BrokerId broker) const {
+    return contains(isr, broker) || (contains(elr, broker) && contains(ar, broker));
+  }
 };
 
 struct Registration {
@@ -78,8 +84,8 @@ struct PartitionView {
   std::int32_t min_isr = 1;
   /// The controller's last committed state.
   Roles roles;
-  /// One for each assigned broker.
-  std::vector<ReplicaView> replicas;
+  /// One for each broker that is or ever was assigned. References to them stay valid.
+  std::list<ReplicaView> replicas;
   /// The metadata offset of `roles`, and the states before it that some broker may still believe.
   Offset roles_offset;
   std::vector<Version<Roles>> earlier_roles;
@@ -192,6 +198,7 @@ class ClusterView {
   void set_sends_in_progress(std::int64_t records) { sends_in_progress_ = records; }
 
   void apply(const TopicCreated& event);
+  void apply(const PartitionsAdded& event);
   /// Returns the topic's partitions.
   const std::vector<PartitionView*>& apply(const TopicDeleted& event);
   void apply(PartitionView& partition, const PartitionCommitted& event);
@@ -205,6 +212,7 @@ class ClusterView {
   using Topic = std::vector<PartitionView*>;
 
   bool select_topic(Uuid id);
+  void extend(Topic& topic, Uuid id, std::string_view name, std::int32_t partitions);
   BrokerView* find_broker(BrokerId id);
   Offset oldest_believed_offset() const;
 

@@ -30,8 +30,11 @@ PartitionResult read_partition(History& history, Partition& partition) {
                          .ar = ids_of(roles.ar),
                          .isr = sorted_ids_of(roles.isr),
                          .osr = sorted_ids_of(roles.osr()),
-                         .elr = sorted_ids_of(roles.elr)};
+                         .elr = sorted_ids_of(roles.elr),
+                         .adding = sorted_ids_of(roles.adding),
+                         .removing = sorted_ids_of(roles.removing)};
   for (Replica& replica : partition.replicas) {
+    if (!contains(roles.ar, replica.view.broker)) continue;
     std::vector<EpochRun> log = read_final_log(history, partition, replica);
     const ReplicaView& state = replica.view;
     result.replicas[replica.id()] = {state.log_start.value, state.hw.value, state.leo.value, std::move(log)};

@@ -49,11 +49,10 @@ void follow(History& history, Partition& partition, const PartitionCommitted& ev
   check_election(history, partition, event);
   const bool new_epoch = event.leader_epoch != partition.view.roles.leader_epoch;
   history.view.apply(partition.view, event);
-  if (partition.replicas.empty()) {
-    partition.replicas.reserve(partition.view.replicas.size());
-    for (ReplicaView& replica : partition.view.replicas) {
+  partition.replicas.reserve(partition.view.replicas.size());
+  for (ReplicaView& replica : partition.view.replicas) {
+    if (partition.replica(replica.broker) == nullptr)
       partition.replicas.emplace_back(replica, *history.view.broker(replica.broker));
-    }
   }
   if (new_epoch && event.leader.valid()) begin_term(history, partition, event);
 

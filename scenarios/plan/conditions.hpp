@@ -43,6 +43,7 @@ struct PartitionCondition {
   std::optional<std::variant<Range, Node>> leader;  // ids, or one of the brokers that a name selects
   std::optional<Range> leader_epoch;
   std::optional<BrokerIds> ar, isr, osr, elr;  // `ar` compares in order, the others as sets
+  std::optional<BrokerIds> adding, removing;   // of `ar`, during a reassignment
   std::optional<Range> log_start, lw, lso, hw, leo;
   std::map<int32_t, ReplicaCondition> replicas;
 

@@ -53,6 +53,10 @@ std::vector<std::string> ignored_settings(const Plan& plan) {
   for_each_step(plan.steps, [&](const Step& step) {
     if (const auto* create = std::get_if<CreateTopic>(&step.action))
       collect(SettingScope::topic, create->topic.config, servers);
+    if (const auto* roll = std::get_if<RollingRestart>(&step.action)) {
+      if (!roll->kafka.empty()) servers.push_back(client_software(plan, roll->kafka, {}));
+      collect(SettingScope::broker, roll->config, servers);
+    }
   });
   return {names.begin(), names.end()};
 }

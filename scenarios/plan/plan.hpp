@@ -22,6 +22,7 @@ struct Broker {
   Settings config;       // over the cluster's
   std::string kafka;     // empty: the plan's
   SwitchFlips switches;  // over the plan's
+  bool spare = false;    // not part of the cluster until a step starts it
 
   bool operator==(const Broker&) const = default;
 };

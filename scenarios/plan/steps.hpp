@@ -13,6 +13,7 @@
 #include "broker/releases/settings.hpp"
 #include "scenarios/plan/conditions.hpp"
 #include "scenarios/plan/nodes.hpp"
+#include "scenarios/plan/operations.hpp"
 #include "sim/kernel/time.hpp"
 
 // One struct for each step of a scenario. docs/scenarios.md says what they mean.
@@ -331,7 +332,8 @@ struct Say {
 using Action =
     std::variant<Produce, Wait, At, Until, Check, Always, Never, Stop, Kill, PowerLoss, Wipe, Destroy, Start,
                  Pause, Resume, Flush, Damage, Disk, Link, Skew, Cut, Isolate, Heal, Reset, Hold, Release,
-                 Drop, Elect, DeleteRecords, CreateTopic, DeleteTopic, When, Repeat, Parallel, Say>;
+                 Drop, Elect, DeleteRecords, CreateTopic, DeleteTopic, Reassign, AlterConfig, AddPartitions,
+                 RollingRestart, When, Repeat, Parallel, Say>;
 
 struct Step {
   Action action;

@@ -77,7 +77,7 @@ class Settler {
 
   void start_what_is_down() {
     for (Node* node : cluster_.nodes()) {
-      if (node->destroyed() || node->process() != nullptr) continue;
+      if (node->destroyed() || node->spare() || node->process() != nullptr) continue;
       if (starts_[node->host().id().value]++ < max_starts) node->start();
     }
   }

@@ -32,7 +32,8 @@ bool await_servers(Stage& stage) {
 
 // So that a scenario can tell who the controller is. If that fails, await_servers() says why.
 void elect_first_broker(Stage& stage) {
-  BrokerNode& first = *std::ranges::min_element(stage.cluster.brokers(), {}, &BrokerNode::id);
+  BrokerNode& first = *std::ranges::min_element(
+      stage.cluster.brokers(), {}, [](const BrokerNode& node) { return std::pair(node.spare(), node.id()); });
   first.start();
   const sim::Time deadline = stage.after(stage.cluster.patience());
   while (stage.cluster.active_controller() == nullptr && first.process() != nullptr &&
@@ -60,7 +61,7 @@ void start_up(Stage& stage, const std::vector<plan::Topic>& topics) {
   for (Node* controller : cluster.controllers()) controller->start();
   if (cluster.uses_zookeeper()) elect_first_broker(stage);
   for (BrokerNode& broker : cluster.brokers()) {
-    if (broker.process() == nullptr) broker.start();
+    if (broker.process() == nullptr && !broker.spare()) broker.start();
   }
   if (!await_servers(stage)) return;
   cluster.admin().start();

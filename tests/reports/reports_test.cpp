@@ -208,7 +208,7 @@ TEST(JsonReport, HasTheDocumentedShape) {
     "findings": [{"check": "lost-write", "class": "permitted", "partition": "orders-0", "offsets": [10, 19],
                   "records": 10, "at_ms": 9210, "cause": "an unclean election"}],
     "partitions": {"orders-0": {
-      "leader": 2, "leader_epoch": 2, "ar": [1, 2], "isr": [2], "osr": [1], "elr": [],
+      "leader": 2, "leader_epoch": 2, "ar": [1, 2], "isr": [2], "osr": [1], "elr": [], "adding": [], "removing": [],
       "log_start": null, "lw": null, "lso": null, "hw": 10, "leo": 10,
       "replicas": {
         "1": {"log_start": 0, "hw": 20, "leo": 20, "log": [{"offsets": [0, 19], "leader_epoch": 0}]},

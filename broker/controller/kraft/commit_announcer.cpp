@@ -78,7 +78,8 @@ void CommitAnnouncer::apply(MetadataImage& image, const MetadataRecord& record, 
   if (const auto* registration = std::get_if<RegisterBrokerRecord>(&record)) {
     const bool unclean = cause.reason == ChangeReason::unclean_restart;
     announce_broker(*image.broker(registration->broker_id),
-                    unclean ? BrokerChange::registered_unclean : BrokerChange::registered);
+                    unclean ? BrokerChange::registered_unclean : BrokerChange::registered,
+                    has_elr(image) && cause.reason != ChangeReason::created);
   }
 }
 
@@ -137,8 +138,9 @@ void CommitAnnouncer::announce_partition(const MetadataImage& image, PartitionId
                           .removing = as_span(image.reassignment(id).removing)});
 }
 
-void CommitAnnouncer::announce_broker(const BrokerImage& broker, BrokerChange change) {
-  emit(BrokerCommitted{broker.id, broker.epoch, broker.fenced, broker.in_controlled_shutdown, change});
+void CommitAnnouncer::announce_broker(const BrokerImage& broker, BrokerChange change, bool shutdown_judged) {
+  emit(BrokerCommitted{broker.id, broker.epoch, broker.fenced, broker.in_controlled_shutdown, change,
+                       shutdown_judged});
 }
 
 void CommitAnnouncer::announce_setting(const MetadataImage& image, const ConfigRecord& record) {

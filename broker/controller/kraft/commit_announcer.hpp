@@ -37,7 +37,7 @@ class CommitAnnouncer final : public MetadataLoader::Applier {
   ChangeCause cause_of(Offset offset) const;
   void announce_new_topic(const MetadataImage& image);
   void announce_partition(const MetadataImage& image, PartitionId id, Election election, ChangeCause cause);
-  void announce_broker(const BrokerImage& broker, BrokerChange change);
+  void announce_broker(const BrokerImage& broker, BrokerChange change, bool shutdown_judged = true);
   void announce_setting(const MetadataImage& image, const ConfigRecord& record);
   void clear_elrs(MetadataImage& image, const MetadataRecord& record, ChangeCause cause);
   void change_partition(MetadataImage& image, const MetadataRecord& record, ChangeCause cause);

@@ -9,9 +9,10 @@
 namespace ksim::checks {
 namespace {
 
-std::optional<std::string> flaw_of_members(const Roles& roles, const BrokerList& set, std::string_view name) {
+std::optional<std::string> flaw_of_members(const BrokerList& assigned, const BrokerList& set,
+                                           std::string_view name) {
   for (const BrokerId broker : set) {
-    if (!contains(roles.ar, broker))
+    if (!contains(assigned, broker))
       return fmt::format("broker {} is in the {} but not assigned", broker.value, name);
     if (std::ranges::count(set, broker) > 1)
       return fmt::format("broker {} is in the {} twice", broker.value, name);
@@ -19,11 +20,14 @@ std::optional<std::string> flaw_of_members(const Roles& roles, const BrokerList&
   return std::nullopt;
 }
 
-std::optional<std::string> flaw_of_shape(const PartitionView& partition) {
+std::optional<std::string> flaw_of_shape(const ClusterView& view, const PartitionView& partition) {
   const Roles& roles = partition.roles;
-  if (auto flaw = flaw_of_members(roles, roles.ar, "assignment")) return flaw;
-  if (auto flaw = flaw_of_members(roles, roles.isr, "ISR")) return flaw;
-  if (auto flaw = flaw_of_members(roles, roles.elr, "ELR")) return flaw;
+  if (auto flaw = flaw_of_members(roles.ar, roles.ar, "assignment")) return flaw;
+  if (auto flaw = flaw_of_members(roles.ar, roles.isr, "ISR")) return flaw;
+  // Kafka can leave a replica that a reassignment has removed in the ELR, though it never elects one.
+  BrokerList ever_assigned;
+  for (const ReplicaView& replica : partition.replicas) ever_assigned.push_back(replica.broker);
+  if (auto flaw = flaw_of_members(ever_assigned, roles.elr, "ELR")) return flaw;
   for (const BrokerId broker : roles.elr) {
     if (contains(roles.isr, broker))
       return fmt::format("broker {} is in both the ISR and the ELR", broker.value);
@@ -31,7 +35,10 @@ std::optional<std::string> flaw_of_shape(const PartitionView& partition) {
   if (roles.leader.valid() && !contains(roles.isr, roles.leader)) {
     return fmt::format("the leader, broker {}, is not in the ISR", roles.leader.value);
   }
-  if (!roles.elr.empty() && std::ssize(roles.isr) >= partition.min_isr) {
+  // The controller caps a topic's minimum by its first partition's replicas, as they were before the change.
+  const PartitionView& first = *view.partition({partition.id.topic, 0});
+  const bool minimum_may_have_fallen = first.replicas.size() > first.roles.ar.size();
+  if (!roles.elr.empty() && std::ssize(roles.isr) >= partition.min_isr && !minimum_may_have_fallen) {
     return fmt::format("the ELR is not empty, though the ISR has at least the minimum of {}",
                        partition.min_isr);
   }
@@ -59,7 +66,7 @@ void report_flaw(History& history, Partition& partition, std::string cause) {
 }  // namespace
 
 void check_replica_sets(History& history, Partition& partition) {
-  std::optional<std::string> flaw = flaw_of_shape(partition.view);
+  std::optional<std::string> flaw = flaw_of_shape(history.view, partition.view);
   if (!flaw && history.promises.fenced_brokers_leave_isr)
     flaw = flaw_of_fencing(history, partition.view.roles);
   if (flaw) report_flaw(history, partition, std::move(*flaw));

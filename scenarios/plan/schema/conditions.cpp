@@ -58,6 +58,8 @@ Record<PartitionCondition> partition_record() {
       field("isr", &P::isr, or_any(broker_ids())),
       field("osr", &P::osr, or_any(broker_ids())),
       field("elr", &P::elr, or_any(broker_ids())),
+      field("adding", &P::adding, or_any(broker_ids())),
+      field("removing", &P::removing, or_any(broker_ids())),
       field("log_start", &P::log_start, range()),
       field("lw", &P::lw, range()),
       field("lso", &P::lso, range()),

@@ -23,6 +23,13 @@ const Record<Producer>& producer_record();
 const Record<Consumer>& consumer_record();
 const Record<Admin>& admin_record();
 const Record<Expectation>& expectation_record();
+// One list of brokers for each partition.
+Codec<std::vector<BrokerIds>> assignment();
+
+Record<Reassign> reassign_record();
+Record<AlterConfig> alter_config_record();
+Record<AddPartitions> add_partitions_record();
+Record<RollingRestart> rolling_restart_record();
 
 // Keys among `others` are somebody else's to read.
 Condition read_condition(const Value& value, const Keys& others);

@@ -50,18 +50,6 @@ Codec<std::vector<Broker>> brokers() {
           }};
 }
 
-Codec<std::vector<BrokerIds>> assignment() {
-  Codec<std::vector<BrokerIds>> lists = not_empty(list_of(not_empty(broker_ids())));
-  lists.read = [read = std::move(lists.read)](const Value& value) {
-    if (value.is_text() || (value.is_list() && !value.items.empty() && value.items[0].is_text())) {
-      throw PlanError(
-          "give one list of brokers for each partition, as in [[1, 2, 3]], or use 'replication-factor'");
-    }
-    return read(value);
-  };
-  return lists;
-}
-
 Codec<int32_t> record_size() {
   return {[](const Value& value) {
             const int64_t size = bytes(0).read(value);
@@ -81,10 +69,23 @@ Field<T> always_written(Field<T> plain) {
 
 }  // namespace
 
+Codec<std::vector<BrokerIds>> assignment() {
+  Codec<std::vector<BrokerIds>> lists = not_empty(list_of(not_empty(broker_ids())));
+  lists.read = [read = std::move(lists.read)](const Value& value) {
+    if (value.is_text() || (value.is_list() && !value.items.empty() && value.items[0].is_text())) {
+      throw PlanError(
+          "give one list of brokers for each partition, as in [[1, 2, 3]], or use 'replication-factor'");
+    }
+    return read(value);
+  };
+  return lists;
+}
+
 const Record<Broker>& broker_record() {
   static const Record<Broker> record({
       shorthand(required("id", &Broker::id, broker_id())),
       field("rack", &Broker::rack, name()),
+      field("spare", &Broker::spare, boolean()),
       field("kafka", &Broker::kafka, release()),
       field("switches", &Broker::switches, switches()),
       field("config", &Broker::config, settings(SettingScope::broker)),

@@ -17,8 +17,7 @@ namespace {
 
 constexpr std::string_view as_key = "as";
 constexpr auto unsupported_steps =
-    std::to_array<std::string_view>({"begin", "commit", "abort", "reassign", "alter-config", "add-partitions",
-                                     "rolling-restart", "chaos", "ask"});
+    std::to_array<std::string_view>({"begin", "commit", "abort", "chaos", "ask"});
 
 Codec<Steps> steps() { return not_empty(one_or_list_of(step())); }
 
@@ -271,6 +270,10 @@ const std::vector<StepKind>& step_kinds() {
       kind("create-topic", create_topic()),
       kind("delete-topic", Record<DeleteTopic>({shorthand(required("name", &DeleteTopic::name, name())),
                                                 field("wait", &DeleteTopic::wait, boolean())})),
+      kind("reassign", reassign_record()),
+      kind("alter-config", alter_config_record()),
+      kind("add-partitions", add_partitions_record()),
+      kind("rolling-restart", rolling_restart_record()),
       kind("when", when()),
       kind("repeat", Record<Repeat>({required("times", &Repeat::times, integer(0, limits::steps)),
                                      required("do", &Repeat::steps, steps())})),

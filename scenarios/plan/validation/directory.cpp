@@ -43,6 +43,7 @@ std::string_view in_words(Roles roles) {
 void Directory::add_broker(const Broker& broker) {
   if (!brokers_.insert(broker.id).second)
     throw PlanError(fmt::format("broker {} is listed twice", broker.id));
+  if (broker.spare) spares_.insert(broker.id);
   if (const std::string rack = config_of(plan_, broker).broker_rack; !rack.empty()) racks_.insert(rack);
 }
 
@@ -74,6 +75,12 @@ void Directory::add_topic(const Topic& topic, const BrokerConfig& defaults) {
     throw PlanError(fmt::format("more than the limit of {} replicas in all", limits::replicas));
   int32_t& count = partition_counts_[topic.name];
   count = std::max(count, static_cast<int32_t>(partitions));
+}
+
+void Directory::add_partitions(const std::string& topic, int32_t total) {
+  check_topic(topic);
+  int32_t& count = partition_counts_[topic];
+  count = std::max(count, total);
 }
 
 void Directory::check_free_name(const std::string& name) const {

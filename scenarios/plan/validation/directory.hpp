@@ -27,6 +27,7 @@ class Directory {
 
   void add_broker(const Broker& broker);
   void add_topic(const Topic& topic, const BrokerConfig& defaults);
+  void add_partitions(const std::string& topic, int32_t total);
   void add_client(const std::string& name);
   void add_hold(const std::string& name) { holds_.insert(name); }
   // A name given by `as` may be given again.
@@ -34,6 +35,7 @@ class Directory {
   // What `self` may be from here on; 0 outside a trigger. Returns what it was.
   Roles exchange_self(Roles roles);
 
+  bool is_spare(int32_t id) const { return spares_.contains(id); }
   void check_broker(int32_t id) const;
   void check_topic(const std::string& name) const;
   void check_partition(const PartitionName& partition) const;
@@ -50,6 +52,7 @@ class Directory {
 
   const Plan& plan_;
   std::set<int32_t> brokers_;
+  std::set<int32_t> spares_;
   std::set<std::string> racks_;
   std::map<std::string, int32_t> partition_counts_;
   std::map<std::string, std::string> topics_by_metric_name_;

@@ -3,11 +3,16 @@
 #include <string>
 #include <string_view>
 
+#include "broker/releases/features.hpp"
 #include "broker/releases/settings.hpp"
 #include "scenarios/plan/error.hpp"
 
 // Ways to lead an error to its line.
 namespace ksim::plan {
+
+inline void require(bool holds, const char* cause) {
+  if (!holds) throw PlanError(cause);
+}
 
 template <class Items, class Work>
 void inside_each(std::string_view key, const Items& items, const Work& work) {
@@ -46,6 +51,10 @@ auto by_release(const Work& work) {
   } catch (const ReleaseError& error) {
     throw PlanError(error.what());
   }
+}
+
+inline void check_feature(const Feature& feature, const Software& software) {
+  by_release([&] { require_feature(feature, software); });
 }
 
 }  // namespace ksim::plan

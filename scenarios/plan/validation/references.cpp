@@ -10,6 +10,7 @@
 #include "scenarios/plan/schema/schema.hpp"
 #include "scenarios/plan/software.hpp"
 #include "scenarios/plan/validation/directory.hpp"
+#include "scenarios/plan/validation/operations.hpp"
 #include "scenarios/plan/validation/placing.hpp"
 #include "scenarios/plan/validation/releases.hpp"
 #include "scenarios/plan/walk.hpp"
@@ -18,26 +19,28 @@
 namespace ksim::plan {
 namespace {
 
-void require(bool holds, const char* cause) {
-  if (!holds) throw PlanError(cause);
-}
-
 class Validator {
  public:
-  explicit Validator(const Plan& plan) : plan_(plan), names_(plan) {}
+  explicit Validator(const Plan& plan) : plan_(plan), names_(plan), operations_(plan, names_) {}
 
   void check_all() {
-    check_releases(plan_);
-    oldest_ = oldest_software(plan_);
     inside("cluster", [&] {
-      defaults_ = inside_config([&] { return make_broker_config(plan_.cluster.config, oldest_); });
+      defaults_ =
+          inside_config([&] { return make_broker_config(plan_.cluster.config, operations_.oldest()); });
       inside_each("brokers", plan_.cluster.brokers,
                   [&](const Broker& broker) { inside_config([&] { names_.add_broker(broker); }); });
+      inside("brokers", [&] {
+        require(!std::ranges::all_of(plan_.cluster.brokers, &Broker::spare), "every broker is a spare");
+      });
     });
     std::set<std::string> topics;
     inside_named("topics", plan_.topics, [&](const Topic& topic) {
       require(topics.insert(topic.name).second, "this topic is listed twice");
       add_topic(topic);
+      inside_each("replicas", topic.replicas, [&](const BrokerIds& replicas) {
+        for (const int32_t id : replicas)
+          require(!names_.is_spare(id), "a spare broker has no replicas until it is started");
+      });
     });
     // A condition or a client may name a topic or a hold that a later step makes.
     inside("steps", [&] { declare(plan_.steps); });
@@ -62,9 +65,7 @@ class Validator {
     names_.add_topic(topic, defaults_);
   }
 
-  void check_feature(const Feature& feature) const {
-    by_release([&] { require_feature(feature, oldest_); });
-  }
+  void check_feature(const Feature& feature) const { plan::check_feature(feature, operations_.oldest()); }
 
   template <class Client>
   void check_client_config(const Client& client) {
@@ -124,6 +125,8 @@ class Validator {
     inside_steps(steps, [&](const Step& step) {
       int64_t times = 1;
       if (const auto* create = std::get_if<CreateTopic>(&step.action)) add_topic(create->topic);
+      if (const auto* add = std::get_if<AddPartitions>(&step.action))
+        inside("topic", [&] { names_.add_partitions(add->topic, add->partitions); });
       if (const auto* hold = std::get_if<Hold>(&step.action)) names_.add_hold(hold->name);
       if (const auto* repeat = std::get_if<Repeat>(&step.action)) times = repeat->times;
       if (const auto* when = std::get_if<When>(&step.action)) times = when->count;
@@ -183,7 +186,8 @@ class Validator {
         check_nodes("leader", {Node(static_cast<int32_t>(ids->min))});
       }
     }
-    for (const auto* list : {&condition.ar, &condition.isr, &condition.osr, &condition.elr}) {
+    for (const auto* list : {&condition.ar, &condition.isr, &condition.osr, &condition.elr, &condition.adding,
+                             &condition.removing}) {
       for (const int32_t id : list->value_or(BrokerIds{})) names_.check_broker(id);
     }
     for (const auto& replica : condition.replicas)
@@ -291,6 +295,11 @@ class Validator {
     check_feature(features::delete_records);
   }
 
+  void check(const Reassign& step) const { operations_.check(step); }
+  void check(const AlterConfig& step) const { operations_.check(step); }
+  void check(const AddPartitions& step) const { operations_.check(step); }
+  void check(const RollingRestart& step) { operations_.check(step); }
+
   void check(const When& step) const {
     std::visit([&](const auto& trigger) { check(trigger); }, step.trigger);
   }
@@ -305,12 +314,15 @@ class Validator {
 
   const Plan& plan_;
   Directory names_;
-  Software oldest_;
+  OperationValidator operations_;
   BrokerConfig defaults_;
 };
 
 }  // namespace
 
-void check_references(const Plan& plan) { Validator(plan).check_all(); }
+void check_references(const Plan& plan) {
+  check_releases(plan);
+  Validator(plan).check_all();
+}
 
 }  // namespace ksim::plan

@@ -59,6 +59,8 @@ class PartitionIs : public ConditionBuilder<PartitionIs, plan::PartitionConditio
   PartitionIs& isr(plan::BrokerIds ids) { return with(&Is::isr, std::move(ids)); }
   PartitionIs& osr(plan::BrokerIds ids) { return with(&Is::osr, std::move(ids)); }
   PartitionIs& elr(plan::BrokerIds ids) { return with(&Is::elr, std::move(ids)); }
+  PartitionIs& adding(plan::BrokerIds ids) { return with(&Is::adding, std::move(ids)); }
+  PartitionIs& removing(plan::BrokerIds ids) { return with(&Is::removing, std::move(ids)); }
   PartitionIs& log_start(Range offset) { return with(&Is::log_start, offset); }
   PartitionIs& lw(Range offset) { return with(&Is::lw, offset); }
   PartitionIs& lso(Range offset) { return with(&Is::lso, offset); }

@@ -131,6 +131,24 @@ class Verbs {
     return step(plan::DeleteTopic{std::move(name)}, where);
   }
 
+  Self& reassign(plan::PartitionName partition, plan::BrokerIds replicas,
+                 std::optional<std::int64_t> bytes_a_second = {}, Where where = Where::current()) {
+    return step(plan::Reassign{std::move(partition), std::move(replicas), false, bytes_a_second}, where);
+  }
+  Self& cancel_reassignment(plan::PartitionName partition, Where where = Where::current()) {
+    return step(plan::Reassign{.partition = std::move(partition), .cancel = true}, where);
+  }
+  Self& alter_config(plan::AlterConfig change, Where where = Where::current()) {
+    return step(std::move(change), where);
+  }
+  Self& add_partitions(std::string topic, std::int32_t total, Where where = Where::current()) {
+    return step(plan::AddPartitions{std::move(topic), total}, where);
+  }
+  Self& rolling_restart(NodeList node, plan::RollingRestart manner = {}, Where where = Where::current()) {
+    manner.node = std::move(node.nodes);
+    return step(std::move(manner), where);
+  }
+
   Self& when(plan::Condition condition, const Verbs<Script>& then, Where where = Where::current()) {
     return step(plan::When{std::move(condition), then.steps()}, where);
   }

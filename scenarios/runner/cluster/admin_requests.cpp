@@ -1,15 +1,25 @@
 #include "scenarios/runner/cluster/admin_requests.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace ksim::runner {
 
+BrokerList broker_list(const plan::BrokerIds& ids) {
+  BrokerList brokers;
+  for (const std::int32_t id : ids) brokers.push_back(BrokerId(id));
+  return brokers;
+}
+
+std::vector<BrokerList> broker_lists(const std::vector<plan::BrokerIds>& lists) {
+  std::vector<BrokerList> converted(lists.size());
+  std::ranges::transform(lists, converted.begin(), broker_list);
+  return converted;
+}
+
 Admin::Result create_topic(Admin& admin, const plan::Topic& topic) {
   Admin::NewTopic request{.name = topic.name, .config = {topic.config.begin(), topic.config.end()}};
-  for (const plan::BrokerIds& ids : topic.replicas) {
-    BrokerList& replicas = request.replicas.emplace_back();
-    for (const std::int32_t id : ids) replicas.push_back(BrokerId(id));
-  }
+  request.replicas = broker_lists(topic.replicas);
   if (topic.replicas.empty()) {
     request.partitions = topic.partitions.value_or(-1);
     request.replication_factor = static_cast<std::int16_t>(topic.replication_factor.value_or(-1));

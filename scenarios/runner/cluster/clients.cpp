@@ -121,6 +121,7 @@ std::shared_ptr<const Errand> AdminNode::call(std::function<void(Admin&)> reques
 
 void AdminNode::run(sim::Process& process) {
   admin_ = &process.make<Admin>(process, network(), config_, bootstrap_);
+  reassignment_tool_ = &process.make<ReassignmentTool>(process, *admin_);
 }
 
 void AdminNode::shut_down(sim::Process& process) { process.exit(); }

@@ -9,6 +9,7 @@
 #include "broker/clients/admin.hpp"
 #include "broker/clients/consumer.hpp"
 #include "broker/clients/producer.hpp"
+#include "broker/clients/reassignment_tool.hpp"
 #include "scenarios/plan/plan.hpp"
 #include "scenarios/runner/cluster/node.hpp"
 
@@ -78,6 +79,8 @@ class AdminNode final : public Node {
   const AdminConfig& config() const { return config_; }
 
   std::shared_ptr<const Errand> call(std::function<void(Admin&)> request);
+  // Only within such a request.
+  ReassignmentTool& reassignment_tool() const { return *reassignment_tool_; }
 
  private:
   void run(sim::Process& process) override;
@@ -86,6 +89,7 @@ class AdminNode final : public Node {
   AdminConfig config_;
   std::vector<sim::HostId> bootstrap_;
   Admin* admin_ = nullptr;
+  ReassignmentTool* reassignment_tool_ = nullptr;
 };
 
 }  // namespace ksim::runner

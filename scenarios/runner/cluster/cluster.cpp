@@ -133,6 +133,7 @@ void Cluster::add_brokers(const Plan& plan) {
     BrokerNode& node = brokers_.emplace_back(surroundings_, host, normal_disk_, BrokerId(broker.id),
                                              plan::software_of(plan, broker),
                                              plan::settings_of(plan.cluster, broker), quorum_);
+    if (broker.spare) node.keep_as_spare();
     nodes_.push_back(&node);
     checker_.add_broker(node.id(), host.id(), *node.disk());
   }
@@ -163,7 +164,9 @@ std::vector<sim::HostId> Cluster::bootstrap_of(const ClientConfig& config) const
     hosts.push_back(node->host().id());
   }
   if (hosts.empty()) {
-    for (const BrokerNode& broker : brokers_) hosts.push_back(broker.host().id());
+    for (const BrokerNode& broker : brokers_) {
+      if (!broker.spare()) hosts.push_back(broker.host().id());
+    }
   }
   return hosts;
 }

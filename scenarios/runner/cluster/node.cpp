@@ -14,6 +14,7 @@ void Node::start() {
   halt_cause_.clear();
   errands_ = 0;
   stopping_ = false;
+  spare_ = false;
   sim::Process& started = host_.start();
   started.spawn([this, &started] { run(started); });
 }

@@ -46,6 +46,8 @@ class Node {
   sim::Disk* disk() const { return disk_.get(); }
 
   bool destroyed() const { return destroyed_; }
+  // It is not part of the cluster until a step starts it.
+  bool spare() const { return spare_; }
   // Why its last process gave up by itself; empty if it did not.
   const std::string& halt_cause() const { return halt_cause_; }
   bool has_errands() const { return errands_ > 0 && process() != nullptr; }
@@ -56,6 +58,7 @@ class Node {
   void power_loss(sim::Keep keep);
   void wipe();
   void destroy();
+  void keep_as_spare() { spare_ = true; }
   void note_halt(std::string cause) { halt_cause_ = std::move(cause); }
 
  protected:
@@ -80,6 +83,7 @@ class Node {
   std::int64_t errands_ = 0;
   bool stopping_ = false;
   bool destroyed_ = false;
+  bool spare_ = false;
 };
 
 using Nodes = std::vector<Node*>;

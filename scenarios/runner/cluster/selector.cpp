@@ -90,7 +90,7 @@ Node* Selector::leader(const plan::PartitionName& name) const {
 Nodes Selector::brokers_in_rack(const std::string* rack) const {
   Nodes found;
   for (BrokerNode& node : cluster_.brokers()) {
-    if (rack == nullptr || node.config().broker_rack == *rack) found.push_back(&node);
+    if (!node.spare() && (rack == nullptr || node.config().broker_rack == *rack)) found.push_back(&node);
   }
   return found;
 }

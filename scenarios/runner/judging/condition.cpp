@@ -64,6 +64,8 @@ class PartitionTest {
     if (wanted_.isr) comparison.broker_set("isr", wanted_.isr, roles.isr);
     if (wanted_.osr) comparison.broker_set("osr", wanted_.osr, roles.osr());
     if (wanted_.elr) comparison.broker_set("elr", wanted_.elr, roles.elr);
+    if (wanted_.adding) comparison.broker_set("adding", wanted_.adding, roles.adding);
+    if (wanted_.removing) comparison.broker_set("removing", wanted_.removing, roles.removing);
   }
 
   void compare_leader(Comparison& comparison, BrokerId leader) const {

@@ -103,6 +103,12 @@ class Survey {
     return waits_in_vain ? Cause("no replica that may lead is left") : std::nullopt;
   }
 
+  Cause excuse_for_reassignment(const Roles& roles) const {
+    const BrokerList target = without_any(as_span(roles.ar), roles.removing);
+    return survivors(target) < std::ssize(target) ? Cause("it waits for a broker that is gone")
+                                                  : std::nullopt;
+  }
+
   Cause excuse_for_frozen_hw(const PartitionView& partition) const {
     return survivors(partition.roles.ar) < partition.min_isr
                ? Cause("fewer replicas are left than min.insync.replicas")
@@ -116,6 +122,7 @@ class Survey {
   }
 
   Cause of_broker(const BrokerNode& node) const {
+    if (node.spare()) return std::nullopt;
     const BrokerView& broker = *view_.broker(node.id());
     if (cluster_.uses_zookeeper()) return of_zookeeper_broker(node, broker);
     if (node.destroyed()) {
@@ -173,7 +180,14 @@ class Survey {
     if (leader == nullptr) {
       return add(partition.name, fmt::format("its leader, broker {}, has no log", roles.leader.value));
     }
+    if (!roles.adding.empty() || !roles.removing.empty()) {
+      return add(partition.name,
+                 fmt::format("its reassignment has not ended: it adds {} and removes {}, and the ISR is {}",
+                             spell(roles.adding), spell(roles.removing), spell(roles.isr)),
+                 excuse_for_reassignment(roles));
+    }
     for (const ReplicaView& replica : partition.replicas) {
+      if (!contains(roles.ar, replica.broker)) continue;
       const Node& node = *cluster_.find(replica.broker);
       const Cause cause = gone(replica.broker) ? Cause() : of_replica(replica, roles, leader->leo);
       if (!cause) continue;

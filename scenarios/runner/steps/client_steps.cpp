@@ -76,4 +76,34 @@ void perform(const Cue& cue, const plan::DeleteTopic& deletion) {
             [&deletion](Admin& admin) { return admin.delete_topics({deletion.name}).front(); });
 }
 
+void perform(const Cue& cue, const plan::Reassign& move) {
+  ask_admin(cue, move.wait, [&move, &node = cue.cluster().admin()](Admin& admin) {
+    const Admin::Partition partition = admin_partition(move.partition);
+    const BrokerList replicas = broker_list(move.replicas);
+    if (!move.throttle)
+      return admin.reassign(partition, move.cancel ? std::nullopt : std::optional(replicas));
+    ReassignmentTool& tool = node.reassignment_tool();
+    Admin::Result result = tool.execute(partition, replicas, *move.throttle);
+    if (!move.keep_throttle)
+      node.process()->spawn([&tool, partition, replicas] { tool.verify_until_done(partition, replicas); });
+    return result;
+  });
+}
+
+void perform(const Cue& cue, const plan::AlterConfig& change) {
+  const std::vector<BrokerId> brokers =
+      change.broker.empty() ? std::vector{BrokerId()} : cue.select().brokers(change.broker);
+  for (const BrokerId broker : brokers) {
+    ask_admin(cue, change.wait, [&change, broker](Admin& admin) {
+      return admin.alter_settings({change.topic, broker, change.config, change.remove});
+    });
+  }
+}
+
+void perform(const Cue& cue, const plan::AddPartitions& addition) {
+  ask_admin(cue, addition.wait, [&addition](Admin& admin) {
+    return admin.create_partitions(addition.topic, addition.partitions, broker_lists(addition.replicas));
+  });
+}
+
 }  // namespace ksim::runner

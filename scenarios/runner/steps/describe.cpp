@@ -1,8 +1,10 @@
 #include "scenarios/runner/steps/describe.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -138,6 +140,35 @@ class Describer {
   }
   std::string operator()(const plan::CreateTopic& step) const { return "create topic " + step.topic.name; }
   std::string operator()(const plan::DeleteTopic& step) const { return "delete topic " + step.name; }
+
+  std::string operator()(const plan::Reassign& move) const {
+    if (move.cancel) return "cancel the reassignment of " + to_string(move.partition);
+    return fmt::format(
+        "reassign {} to [{}]{}", to_string(move.partition), fmt::join(move.replicas, ", "),
+        move.throttle ? fmt::format(", throttled to {}/s", plan::format_bytes(*move.throttle)) : "");
+  }
+  std::string operator()(const plan::AlterConfig& change) const {
+    std::vector<std::string> changes;
+    for (const auto& [name, value] : change.config) changes.push_back(fmt::format("set {}={}", name, value));
+    for (const std::string& name : change.remove) changes.push_back("remove " + name);
+    const std::string whose = !change.topic.empty()    ? "topic " + change.topic
+                              : !change.broker.empty() ? who(change.broker)
+                                                       : "the whole cluster";
+    return fmt::format("{} for {}", listed(changes), whose);
+  }
+  std::string operator()(const plan::AddPartitions& addition) const {
+    return fmt::format("extend topic {} to {} partitions", addition.topic, addition.partitions);
+  }
+  std::string operator()(const plan::RollingRestart& roll) const {
+    constexpr std::array manners{"waiting for full ISRs", "waiting until each is ready",
+                                 "waiting for nothing"};
+    return fmt::format("restart {} in turn{}{}, {}", who(roll.node, unless_running),
+                       roll.kafka.empty() ? "" : " with Kafka " + roll.kafka,
+                       roll.config.empty()  ? ""
+                       : roll.kafka.empty() ? " with new settings"
+                                            : " and new settings",
+                       manners.at(static_cast<std::size_t>(roll.await)));
+  }
 
  private:
   std::string who(const plan::Nodes& selection) const {

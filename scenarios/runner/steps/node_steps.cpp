@@ -32,12 +32,16 @@ void perform(const Cue& cue, const plan::Start& start) {
 }
 
 void perform(const Cue& cue, const plan::Stop& stop) {
-  Cluster& cluster = cue.cluster();
   std::vector<const sim::Process*> stopping;
   for_each_target(cue, stop.node, unless_running, [&](Node& node) {
     stopping.push_back(node.process());
     node.begin_stop();
   });
+  await_exits(cue, stopping);
+}
+
+void await_exits(const Cue& cue, const std::vector<const sim::Process*>& stopping) {
+  Cluster& cluster = cue.cluster();
   const sim::Time deadline = cue.stage.after(cluster.patience());
   for (const sim::Process* process : stopping) {
     if (cluster.activity().wait_until(deadline, [&] { return !process->alive(); })) continue;

@@ -46,6 +46,8 @@ void perform(const Cue& cue, const plan::Parallel& parallel);
 void perform(const Cue& cue, const plan::Say& say);
 
 // node_steps.cpp
+// Waits for the processes of nodes that have been told to stop.
+void await_exits(const Cue& cue, const std::vector<const sim::Process*>& stopping);
 void perform(const Cue& cue, const plan::Start& start);
 void perform(const Cue& cue, const plan::Stop& stop);
 void perform(const Cue& cue, const plan::Kill& kill);
@@ -77,5 +79,11 @@ void perform(const Cue& cue, const plan::Elect& elect);
 void perform(const Cue& cue, const plan::DeleteRecords& deletion);
 void perform(const Cue& cue, const plan::CreateTopic& creation);
 void perform(const Cue& cue, const plan::DeleteTopic& deletion);
+void perform(const Cue& cue, const plan::Reassign& move);
+void perform(const Cue& cue, const plan::AlterConfig& change);
+void perform(const Cue& cue, const plan::AddPartitions& addition);
+
+// rolling_restart.cpp
+void perform(const Cue& cue, const plan::RollingRestart& roll);
 
 }  // namespace ksim::runner

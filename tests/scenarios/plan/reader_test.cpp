@@ -138,7 +138,19 @@ TEST(Reader, BadStepsAreRefusedWithLineAndCause) {
            {"  - repeat: {times: 9999, do: {repeat: {times: 9999, do: {wait: 1s}}}}", 6, "limit"},
            {"  - wait: 1s\nexpect: {violations: [lost-writes]}", 7, "did you mean 'lost-write'?"},
            {"  - wait: 1s\nvariants:\n  safe: {sets: {}}", 8, "did you mean 'set'?"},
-           {"  - reassign: {partition: orders-0}", 6, "not supported yet"},
+           {"  - chaos: {for: 1m}", 6, "not supported yet"},
+           // Operations
+           {"  - reassign: {partition: orders-0}", 6, "either 'replicas' or 'cancel"},
+           {"  - reassign: {partition: orders-0, replicas: [1, 9]}", 6, "unknown broker 9"},
+           {"  - reassign: {partition: orders-0, replicas: [1], throttle: 1MB}", 6, "10MB/s"},
+           {"  - alter-config: {topic: orders}", 6, "'config' or 'remove'"},
+           {"  - alter-config:\n      config:\n        log.retention.hours: 1", 8, "not dynamic in Kafka"},
+           {"  - alter-config: {broker: 1, config: {num.replica.fetchers: 2}}", 6, "in ksim it changes only"},
+           {"  - alter-config: {topic: orders, config: {preallocate: true}}", 6, "not modelled"},
+           {"  - alter-config: {topic: orders, remove: retension.ms}", 6, "did you mean 'retention.ms'?"},
+           {"  - add-partitions: {topic: order, partitions: 2}", 6, "did you mean 'orders'?"},
+           {"  - rolling-restart: shop", 6, "not a broker or a controller"},
+           {"  - rolling-restart: {node: brokers, kafka: '2.4'}", 6, "KRaft needs Kafka 2.8"},
            {"  - until: {group: billing}", 6, "not supported yet"},
        }) {
     expect_refused(with_steps(bad.text), bad);
