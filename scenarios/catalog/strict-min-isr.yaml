@@ -11,6 +11,7 @@ consumers:
 steps:
   - produce: {by: shop, count: 5}
   - until: {partition: orders-0, hw: 5}
+  - wait: 1s
   - stop: 2
   - until: {partition: orders-0, isr: [1]}
   - wait: 1s
