@@ -57,6 +57,7 @@ struct Switches {
   bool isr_shrink_keeps_epoch = true;
   bool directory_ids = true;
   bool session_outlasts_fencing = true;
+  bool periodic_elections = true;
   bool reassignment_awaits_targets = true;
   bool reassignment_passes_laggards = true;
 

@@ -106,6 +106,34 @@ class LeadingController final : public ActiveController {
     void (*send)(Responder&, sim::MessagePtr);
   };
 
+  /// Holds one kind of election once a period, or in old releases a period after a partition needs one.
+  class ElectionTimer {
+   public:
+    ElectionTimer(LeadingController& owner, sim::Duration period, Decision (*elect)(const ClusterState&),
+                  const ClusterState::Partitions& in_need)
+        : always_(owner.config_.has.periodic_elections),
+          period_(period),
+          in_need_(in_need),
+          timer_(owner.process_, [this, &owner, elect] {
+            const Decision decision = elect(owner.cluster_);
+            owner.write(decision);
+            if (decision.records.size() >= max_periodic_elections) timer_.arm_after(10ms);
+            arm_if_due();
+          }) {
+      arm_if_due();
+    }
+
+    void arm_if_due() {
+      if (!timer_.pending() && (always_ || !in_need_.empty())) timer_.arm_after(period_);
+    }
+
+   private:
+    bool always_;
+    sim::Duration period_;
+    const ClusterState::Partitions& in_need_;
+    sim::Timer timer_;
+  };
+
   void start_tasks() {
     // Despite the setting's name, Kafka writes these whether it is idle or not.
     if (config_.metadata_max_idle_interval != sim::Duration::zero()) {
@@ -121,17 +149,11 @@ class LeadingController final : public ActiveController {
       return membership_.time_to_next_check(process_.now(), decision.has_value());
     });
     if (config_.auto_leader_rebalance_enable) {
-      elect_every(config_.leader_imbalance_check_interval, elect_preferred_leaders);
+      election_timers_.emplace_back(*this, config_.leader_imbalance_check_interval, elect_preferred_leaders,
+                                    cluster_.imbalanced());
     }
-    elect_every(config_.unclean_leader_election_interval, elect_unclean_leaders);
-  }
-
-  void elect_every(sim::Duration period, Decision (*elect)(const ClusterState&)) {
-    tasks_.emplace_back(process_, period, [this, elect, period]() -> sim::Duration {
-      const Decision decision = elect(cluster_);
-      write(decision);
-      return decision.records.size() >= max_periodic_elections ? 10ms : period;
-    });
+    election_timers_.emplace_back(*this, config_.unclean_leader_election_interval, elect_unclean_leaders,
+                                  cluster_.leaderless());
   }
 
   Decision decide(const BrokerHeartbeatRequest& request, BrokerHeartbeatResponse& response) {
@@ -196,6 +218,7 @@ class LeadingController final : public ActiveController {
     leader_.append(decision.records);
     announcer_.note(decision.cause, leader_.epoch(), leader_.next_offset() - 1);
     for (const MetadataRecord& record : decision.records) cluster_.replay(record);
+    for (ElectionTimer& timer : election_timers_) timer.arm_if_due();
   }
 
   sim::Process& process_;
@@ -206,6 +229,7 @@ class LeadingController final : public ActiveController {
   ClusterState cluster_;
   Membership membership_;
   std::list<PeriodicTask> tasks_;
+  std::list<ElectionTimer> election_timers_;
   std::deque<HeldReply> held_;
 };
 

@@ -122,6 +122,22 @@ steps:
 )"));
 }
 
+TEST(PreferredElection, IsTimedFromTheImbalanceInOldReleases) {
+  const std::string yaml = R"(
+params: {leader: 1}
+cluster: {config: {leader.imbalance.check.interval.seconds: 30}}
+topics: {orders: {replicas: [[1, 2]]}}
+steps:
+  - wait: 20s
+  - reassign: {partition: orders-0, replicas: [2, 1]}
+  - wait: 29s
+  - check: {partition: orders-0, leader: $leader}
+  - until: {partition: orders-0, leader: 2, within: 2s}
+)";
+  EXPECT_TRUE(holds(yaml, {.set = {"kafka=3.9"}}));
+  EXPECT_TRUE(holds(yaml, {.set = {"leader=2"}}));
+}
+
 TEST(AddPartitions, ClientsFindThemWhenTheyRefreshTheirMetadata) {
   EXPECT_TRUE(holds(orders + R"(
   - add-partitions: {topic: orders, partitions: 2, replicas: [[3, 2, 1]]}
