@@ -66,6 +66,7 @@ struct Switches {
   bool quorum_heartbeats = true;
   bool pre_vote = true;
   bool prompt_metadata_commits = true;
+  bool roles_before_registration = true;
   bool short_heartbeat_timeout = true;
   bool steady_heartbeats = true;
 

@@ -65,7 +65,9 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier,
   }
 
   bool wait_until_caught_up() override {
-    changed_.wait([this] { return (reached(State::recovering) && published_) || reached(State::stopped); });
+    changed_.wait([this] { return reached(State::recovering); });
+    committed_.notify();
+    changed_.wait([this] { return published_ || reached(State::stopped); });
     sim::Random random = context_.process.random("start-up");
     changed_.wait_until(first_published_at_ + random.between(min_start_up_work, max_start_up_work),
                         [this] { return reached(State::stopped); });
@@ -159,9 +161,15 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier,
     image.replace(std::move(snapshot), delta_);
   }
 
+  bool may_publish() const {
+    return context_.config.has.roles_before_registration || reached(State::recovering);
+  }
+
   void publish_until_stopped() {
     for (;;) {
-      committed_.wait([this] { return quorum_.has_caught_up() && (loader_.behind() || !delta_.empty()); });
+      committed_.wait([this] {
+        return quorum_.has_caught_up() && (loader_.behind() || (may_publish() && !delta_.empty()));
+      });
       if (shut_down_) return;
       loader_.catch_up();
       if (!published_) {
@@ -171,7 +179,7 @@ class KraftLink final : public CoordinatorLink, private MetadataLoader::Applier,
         image().normalise(delta_);
         delta_.deleted_topics.clear();
       }
-      if (!published_ || !delta_.empty()) publish();
+      if (may_publish() && (!published_ || !delta_.empty())) publish();
       lifecycle_.set_applied_offset(image().offset());
     }
   }

@@ -285,6 +285,21 @@ TEST_F(Kraft, BeforeKafka19294RegistrationBacksOffUpToASession) {
   EXPECT_TRUE(brokers_[1]->serving);
 }
 
+TEST_F(Kraft, BeforeKafka35ABrokerTakesNoRoleUntilItHasRegistered) {
+  start_cluster();
+  for (const int id : {1, 2}) {
+    kill(id);
+    start(id);
+    options_.config.has.roles_before_registration = false;
+  }
+  world_.run_for(seconds(5));
+  EXPECT_FALSE(brokers_[1]->deltas.empty());
+  EXPECT_TRUE(brokers_[2]->deltas.empty());
+  world_.run_for(seconds(8));
+  EXPECT_TRUE(brokers_[2]->serving);
+  EXPECT_EQ(brokers_[2]->deltas.at(0).partitions.size(), 1U);
+}
+
 TEST_F(Kraft, WithoutAControllerForwardingAndRegistrationTimeOut) {
   start_cluster();
   controller_->begin_shutdown();

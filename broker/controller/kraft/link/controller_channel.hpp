@@ -10,8 +10,8 @@
 namespace ksim {
 
 /// One of a broker's ways to the active controller, for one fiber at a time. It keeps to a voter until that
-/// fails or says NOT_CONTROLLER, and only then asks the broker's copy of the quorum who leads. It sends a
-/// request again until that is `patience` old.
+/// fails or says NOT_CONTROLLER, and right then asks the broker's copy of the quorum who leads, which may be
+/// long before the next request. It sends a request again until that is `patience` old.
 class ControllerChannel {
  public:
   ControllerChannel(const LinkContext& context, const RaftNode& quorum, std::string_view purpose,
@@ -25,7 +25,7 @@ class ControllerChannel {
       auto response = packet_cast<typename Request::Response>(await_reply());
       if (response != nullptr && error_of(response->body) != ErrorCode::not_controller) return response;
       if (response != nullptr) controller_->disconnect();
-      controller_ = nullptr;
+      look_up_controller();
     }
     return nullptr;
   }
@@ -34,14 +34,16 @@ class ControllerChannel {
   void stop();
 
  private:
+  void look_up_controller();
   bool find_controller(sim::Time deadline);
   sim::MessagePtr await_reply();
 
   sim::Process& process_;
   const RaftNode& quorum_;
   sim::Duration patience_;
-  sim::Signal answered_;
+  sim::Signal news_;
   std::deque<VoterConnection> voters_;
+  sim::Timer look_again_;
   VoterConnection* controller_ = nullptr;
   bool stopped_ = false;
 };
