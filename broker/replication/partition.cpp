@@ -205,9 +205,10 @@ void Partition::shrink_isr_if_lagging() {
 void Partition::submit_proposal() {
   IsrProposal proposal{id_, leader_epoch_, partition_epoch_};
   for (const BrokerId member : leadership_->proposed_isr()) {
-    const BrokerEpoch epoch = member == context_.self
-                                  ? context_.coordinator.broker_epoch()
-                                  : leadership_->follower(member)->broker_epoch.value_or(BrokerEpoch{});
+    // At the end of a reassignment under ZooKeeper, the ISR briefly has members that are no longer assigned.
+    const FollowerProgress* follower = leadership_->follower(member);
+    BrokerEpoch epoch = follower != nullptr ? follower->broker_epoch.value_or(BrokerEpoch{}) : BrokerEpoch{};
+    if (member == context_.self) epoch = context_.coordinator.broker_epoch();
     proposal.isr.push_back({member, context_.config.has.isr_broker_epochs ? epoch : BrokerEpoch{}});
   }
   if (!context_.coordinator.propose_isr(proposal))

@@ -8,6 +8,7 @@
 #include "broker/events/controller_events.hpp"
 #include "broker/events/log_events.hpp"
 #include "broker/events/replication_events.hpp"
+#include "broker/events/zookeeper_events.hpp"
 #include "reports/text/wording.hpp"
 #include "reports/timeline/narrators.hpp"
 #include "sim/kernel/kernel_events.hpp"
@@ -121,8 +122,14 @@ class ReplicaNarrator {
   void on(const Stamp& stamp, const IsrProposalRefused& refusal) {
     tell_recurring(
         stamp, {"refused", static_cast<std::int64_t>(refusal.error), 0}, refusal.partition, EntryKind::detail,
-        [&] { return fmt::format("is refused a change to the ISR: {}", error_name(refusal.error)); });
+        [&] {
+          const bool stale = under_zookeeper_ && refusal.error == ErrorCode::invalid_update_version;
+          return fmt::format("is refused a change to the ISR: {}",
+                             stale ? "its cached zkVersion is not ZooKeeper's" : error_name(refusal.error));
+        });
   }
+
+  void on(const Stamp& /*stamp*/, const ZkLeading& /*event*/) { under_zookeeper_ = true; }
 
   void on(const Stamp& stamp, const FollowerStopped& stop) {
     tell(stamp, "stopped", stop.partition, EntryKind::change, [&] {
@@ -160,6 +167,7 @@ class ReplicaNarrator {
   }
 
   Story& story_;
+  bool under_zookeeper_ = false;
   // A log that is created for a topic older than its broker's process replaces one that is gone.
   std::map<Uuid, sim::EventId> topic_created_;
   std::map<sim::HostId, sim::EventId> host_started_;
@@ -178,7 +186,7 @@ void subscribe(sim::EventBus& events, const std::shared_ptr<ReplicaNarrator>& na
 
 void narrate_replicas(Story& story, sim::EventBus& events) {
   subscribe<TopicCreated, sim::ProcessStarted, TruncationDecided, LogOpened, LogTruncated, LogStartMoved,
-            IsrShrinkProposed, IsrProposalRefused, FollowerStopped, FetcherDied>(
+            IsrShrinkProposed, IsrProposalRefused, FollowerStopped, FetcherDied, ZkLeading>(
       events, std::make_shared<ReplicaNarrator>(story));
 }
 

@@ -37,28 +37,51 @@ void ZkChronicle::emit(const Event& event) {
 }
 
 void ZkChronicle::tell_pending() {
-  std::size_t told_before = 0;
-  if (survivors_) {
-    told_before = *std::exchange(survivors_, std::nullopt);
-    tree_ = {};
-    image_ = {};
-    topics_.clear();
-    lost_history_ = true;
-    emit(ZkHistoryLost{});
-    for (const auto& [broker, epoch] : std::exchange(registered_, {})) {
-      emit(BrokerCommitted{broker, epoch, true, false, BrokerChange::znode_closed});
-    }
+  if (survivors_) tell_loss(*std::exchange(survivors_, std::nullopt));
+  while (!pending_.empty()) tell_next();
+}
+
+void ZkChronicle::tell_next() {
+  const ZkTransaction transaction = std::move(pending_.front());
+  pending_.pop_front();
+  for (const ZkTree::Change& change : tree_.apply(transaction).changes) {
+    if (change.change != ZkChange::children) tell(transaction, change);
   }
-  for (std::size_t told = 0; !pending_.empty(); ++told) {
-    const ZkTransaction transaction = std::move(pending_.front());
-    pending_.pop_front();
-    muted_ = told < told_before;
-    for (const ZkTree::Change& change : tree_.apply(transaction).changes) {
-      if (change.change != ZkChange::children) tell(transaction, change);
-    }
-    if (std::exchange(batch_open_, false)) simulation_.emit(leader_, MetadataCommitted{++batches_});
-  }
+  if (!muted_ && std::exchange(batch_open_, false)) simulation_.emit(leader_, MetadataCommitted{++batches_});
+}
+
+// Goes through the surviving transactions again in silence, and then tells where that leaves everything. The
+// next transaction, which revealed the loss, closes the batch.
+void ZkChronicle::tell_loss(std::size_t survivors) {
+  lost_history_ = true;
+  emit(ZkHistoryLost{});
+  const auto brokers = std::exchange(registered_, {});
+  const auto topics = std::exchange(topics_, {});
+  tree_ = {};
+  image_ = {};
+  for (muted_ = true; survivors > 0; --survivors) tell_next();
   muted_ = false;
+
+  for (const auto& [broker, epoch] : brokers) {
+    if (!registered_.contains(broker))
+      emit(BrokerCommitted{broker, epoch, true, false, BrokerChange::znode_closed});
+  }
+  for (const auto& [broker, epoch] : registered_)
+    emit(BrokerCommitted{broker, epoch, false, false, BrokerChange::znode_created});
+  for (const auto& [name, topic] : topics) {
+    for (std::size_t at = 0; at < topic.states.size(); ++at) {
+      const auto index = static_cast<std::int32_t>(at);
+      const std::optional<znode::State>& last = topic.states[at];
+      if (topics_.contains(name) && tree_.find(znode::state(name, index)) != nullptr) {
+        tell_partition(name, index, false);
+      } else if (last) {
+        emit(PartitionCommitted{.partition = {topic.layout.id, index},
+                                .leader_epoch = last->leader_epoch,
+                                .replicas = as_span(topic.layout.partitions[at].replicas),
+                                .reason = ChangeReason::broker_gone});
+      }
+    }
+  }
 }
 
 void ZkChronicle::tell(const ZkTransaction& transaction, const ZkTree::Change& change) {

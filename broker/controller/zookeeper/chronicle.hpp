@@ -37,6 +37,8 @@ class ZkChronicle final : public ZkObserver {
   void emit(const Event& event);
 
   void tell_pending();
+  void tell_next();
+  void tell_loss(std::size_t survivors);
   void tell(const ZkTransaction& transaction, const ZkTree::Change& change);
   void tell_broker(const ZkTransaction& transaction, BrokerId broker, const ZkAnswer& node);
   void tell_topic(const std::string& name, const znode::Topic& layout);
