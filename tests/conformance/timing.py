@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from .real.zookeeper import TICK_MS
-from .scenario import Document
+from .scenario import Document, broker_host
 from .transitions import PASSIVE_VERBS, Transition
 
 SLACK_MS = 2000
@@ -203,10 +203,21 @@ class ZooKeeperTimers(Timers):
 
     def _session_expiry(self, change: Transition) -> Timer:
         """A client pings after a third of its timeout, and a server looks once a tick."""
-        marks = self._steps(change, SILENCING_VERBS) + self._last(change, BOOTED)
+        marks = (
+            self._steps(change, SILENCING_VERBS) + self._last(change, BOOTED) + self._own(change, "joined")
+        )
         return Timer("session expiry", marks, self._setting("zookeeper.session.timeout.ms") // 3 + TICK_MS)
 
-    def _behind_activation(self, change: Transition) -> Timer:
+    def _behind_activation(self, change: Transition) -> Timer | None:
+        own = [
+            it["change"]
+            for it in self._timeline
+            if it["at_ms"] <= change.at_ms
+            and "broker" in it
+            and broker_host(it["broker"]) == change.state["host"]
+        ]
+        if own[-1:] != ["joined"]:
+            return None  # before 1.0 a starting broker runs for controller first; its registration is timed
         return self._behind_election(change, self._steps(change, MENDING_VERBS))
 
     def _behind_election(self, change: Transition, marks: list[Mark]) -> Timer:

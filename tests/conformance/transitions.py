@@ -65,7 +65,7 @@ def _state_changes(timeline: list[Document]) -> Iterator[tuple[str, Transition]]
     latest: dict[str, Document] = {}
     for entry in timeline:
         if entry.get("controller") == "activated":
-            yield "controller", Transition(entry["at_ms"], {"controller": "activated"}, {})
+            yield "controller", Transition(entry["at_ms"], entry, {})
         elif "partition" in entry or entry.get("change", "booted") != "booted":
             subject = entry.get("partition") or f"broker {entry['broker']}"
             state = {key: value for key, value in entry.items() if key != "at_ms"}

@@ -97,7 +97,8 @@ class Steps(Operations):
         return all(
             conditions.matches(
                 wanted,
-                cluster.metadata.brokers[cluster.brokers[host]] | {"running": cluster.jvms[host].running},
+                cluster.metadata.brokers.get(cluster.brokers[host], {})
+                | {"running": cluster.jvms[host].running},
             )
             for host in self.hosts(name)
         )

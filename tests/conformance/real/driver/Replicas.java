@@ -1,5 +1,6 @@
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -13,34 +14,39 @@ final class Replicas {
   static Map<String, Object> describe(Object manager) throws Exception {
     Object all = Reflection.field(manager, "allPartitions");
     Map<?, ?> hosted = (Map<?, ?>) (all instanceof Map ? all : Reflection.field(all, "pool"));
-    Map<String, Object> replicas = new HashMap<>();
+    Map<String, Object> replicas = unassignedLogs(manager);
     for (Map.Entry<?, ?> entry : hosted.entrySet()) {
       Object partition = entry.getValue();
       if (partition.getClass().getSimpleName().equals("Online"))
         partition = Reflection.call(partition, "partition");
-      Map<String, Object> fields = Reflection.has(partition, "getLeaderEpoch") ? offsets(partition) : null;
+      Map<String, Object> fields = Reflection.has(partition, "getLeaderEpoch") ? state(partition) : null;
       if (fields != null)
         replicas.put(entry.getKey().toString(), fields);
     }
     return replicas;
   }
 
+  /** Between its recovery and its first role, a log belongs to no Partition. */
+  private static Map<String, Object> unassignedLogs(Object manager) throws Exception {
+    Map<String, Object> replicas = new HashMap<>();
+    for (Object log : items(Reflection.call(Reflection.call(manager, "logManager"), "allLogs"))) {
+      if (Reflection.has(log, "highWatermark"))
+        replicas.put(Reflection.call(log, "topicPartition").toString(), offsets(log, log));
+    }
+    return replicas;
+  }
+
   /** Null if the partition has no log here. */
-  private static Map<String, Object> offsets(Object partition) throws Exception {
+  private static Map<String, Object> state(Object partition) throws Exception {
     // Before 2.4, a Replica stands between a partition and its log, and keeps the HW.
     boolean direct = Reflection.has(partition, "log");
     Object replica = direct ? partition : localReplica(partition);
     Object log = replica == null ? null : Reflection.content(Reflection.call(replica, "log"));
     if (log == null)
       return null;
-    Object marks = direct ? log : replica;
-    Map<String, Object> fields = new HashMap<>();
+    Map<String, Object> fields;
     try {
-      fields.put("log_start", offset(log, "logStartOffset"));
-      fields.put("hw", offset(marks, "highWatermark"));
-      fields.put("lso",
-          Reflection.has(marks, "lastStableOffset") ? offset(marks, "lastStableOffset") : fields.get("hw"));
-      fields.put("leo", offset(log, "logEndOffset"));
+      fields = offsets(log, direct ? log : replica);
     } catch (NullPointerException noSegment) {
       return null; // an old release's log, in the middle of a full truncation or a deletion
     }
@@ -64,13 +70,28 @@ final class Replicas {
   /** As the leader knows it to be committed. A follower keeps none. */
   private static Set<Object> isr(Object partition) throws Exception {
     boolean ids = Reflection.has(partition, "inSyncReplicaIds");
-    Object members = Reflection.call(partition, ids ? "inSyncReplicaIds" : "inSyncReplicas");
-    if (members instanceof Collection)
-      return new TreeSet<>((Collection<?>) members);
     Set<Object> isr = new TreeSet<>();
-    for (scala.collection.Iterator<?> it = ((scala.collection.Set<?>) members).iterator(); it.hasNext();)
-      isr.add(ids ? it.next() : Reflection.call(it.next(), "brokerId"));
+    for (Object member : items(Reflection.call(partition, ids ? "inSyncReplicaIds" : "inSyncReplicas")))
+      isr.add(ids ? member : Reflection.call(member, "brokerId"));
     return isr;
+  }
+
+  private static Map<String, Object> offsets(Object log, Object marks) throws Exception {
+    Object hw = offset(marks, "highWatermark");
+    Object lso = Reflection.has(marks, "lastStableOffset") ? offset(marks, "lastStableOffset") : hw;
+    return Harness.fields(
+        "log_start", offset(log, "logStartOffset"), "hw", hw, "lso", lso, "leo", offset(log, "logEndOffset"));
+  }
+
+  /** Of a Java or a Scala collection. */
+  private static Iterable<?> items(Object collection) {
+    if (collection instanceof Iterable)
+      return (Iterable<?>) collection;
+    List<Object> items = new ArrayList<>();
+    for (scala.collection.Iterator<?> it = ((scala.collection.Iterable<?>) collection).iterator();
+        it.hasNext();)
+      items.add(it.next());
+    return items;
   }
 
   private static Object localReplica(Object partition) throws Exception {
