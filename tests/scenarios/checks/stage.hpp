@@ -163,6 +163,7 @@ class Stage {
   }
   void reconcile(int follower) { emit(follower, FollowerReconciled{partition}); }
   void kill(int broker, sim::ExitReason reason = sim::ExitReason::killed) {
+    if (reason == sim::ExitReason::finished) disk(broker).root().create_file(".kafka_cleanshutdown");
     emit(broker, sim::ProcessExited{reason, ""});
   }
   void power_loss(int broker) {
@@ -260,5 +261,24 @@ class Stage {
   std::int64_t batches_sent_ = 0;
   std::int64_t records_sent_ = 0;
 };
+
+using Lines = std::vector<std::string>;
+
+inline constexpr Promises without_elr{.eligible_leader_replicas = false};
+
+// Offsets 0-1 are on all three replicas, and 2-4 only on broker 1, which is alone in the ISR.
+inline void outrun_followers(Stage& stage) {
+  stage.write(2, 1, {2, 3});
+  stage.decide(1, {1});
+  stage.learn({1});
+  stage.write(3, 1, {});
+}
+
+// Offsets 0-1 are flushed everywhere, and 2-4 are in every page cache.
+inline void write_past_a_flush(Stage& stage) {
+  stage.write(2, 1, {2, 3});
+  for (const int broker : {1, 2, 3}) stage.disk(broker).flush_all();
+  stage.write(3, 1, {2, 3});
+}
 
 }  // namespace ksim
