@@ -10,7 +10,9 @@ namespace {
 Election election_in(const PartitionChangeRecord& change, const PartitionState& before, ChangeCause cause) {
   if (!change.leader.valid() || change.leader == before.leader) return Election::none;
   if (change.leader_recovery_state != LeaderRecoveryState::recovering) {
-    if (contains(before.isr, change.leader)) return Election::from_isr;
+    // The proposal that ends a reassignment can make its newcomer the leader.
+    if (contains(before.isr, change.leader) || cause.reason == ChangeReason::leader_proposal)
+      return Election::from_isr;
     if (contains(before.elr, change.leader)) return Election::from_elr;
   }
   const auto disqualified = [&](BrokerId member) {

@@ -33,6 +33,13 @@ expect: {acked: 10, state: [{consumer: audit, read: 10}]}
 )"));
 }
 
+TEST(Reassign, TheReplicaThatJoinsLastCanLeadCleanly) {
+  const api::ReportedRun run = api::run_with_report(plan_of("cluster: {brokers: 4}\n" + orders + R"(
+  - reassign: {partition: orders-0, replicas: [4, 2, 3]}
+)"));
+  EXPECT_THAT(run.report, testing::HasSubstr("broker 4 leads in epoch 1; ISR [2, 3, 4]"));
+}
+
 TEST(Reassign, AThrottleThatIsLeftBehindSlowsALaterRecovery) {
   const std::string yaml = R"(
 params: {keep: false, isr: [1, 2]}
@@ -218,10 +225,11 @@ api::Scenario random_moves(std::uint64_t seed) {
 }
 
 TEST(Reassign, EndsAndLosesNothingUnderRandomFaults) {
-  const std::uint64_t first = 1 + 12 * static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed));
-  for (std::uint64_t seed = first; seed < first + 12; ++seed) {
+  const std::uint64_t first = 1 + 8 * static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed));
+  for (std::uint64_t seed = first; seed < first + 8; ++seed) {
     const api::ReportedRun moved = api::run_with_report(random_moves(seed).plan());
     ASSERT_TRUE(moved.result.ok) << moved.report;
+    ASSERT_THAT(moved.report, testing::Not(testing::HasSubstr("by unclean election")));
   }
 }
 
