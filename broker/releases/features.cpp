@@ -14,6 +14,10 @@ void require_feature(const Feature& feature, const Software& software) {
     throw ReleaseError(fmt::format("{} needs Kafka {} or later{}, not {}", feature.name, since,
                                    later_in_kraft ? " with KRaft" : "", release.name()));
   }
+  if (feature.needs_protocol && software.protocol && !software.protocol->includes(since)) {
+    throw ReleaseError(fmt::format("{} needs the inter-broker protocol of {} or later, not {}", feature.name,
+                                   Release::parse(since).line(), software.protocol->line()));
+  }
   if (release.includes(feature.removed_in)) {
     throw ReleaseError(fmt::format("{} was removed in Kafka {}, and this is {}", feature.name,
                                    feature.removed_in, release.name()));

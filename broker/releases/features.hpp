@@ -13,18 +13,20 @@ struct Feature {
   std::string_view since;        // an exact release
   std::string_view kraft_since;  // if KRaft got it later than ZooKeeper mode did
   std::string_view removed_in;
+  bool needs_protocol = false;  // the cluster's protocol must have reached `since` too
 };
 
 namespace features {
 inline constexpr Feature zookeeper{.name = "ZooKeeper mode", .since = "0.8.2.0", .removed_in = "4.0.0"};
 inline constexpr Feature kraft{.name = "KRaft", .since = "2.8.0"};
 inline constexpr Feature racks{"a broker's rack", "0.10.0.0"};
-inline constexpr Feature idempotence{"idempotence", "0.11.0.0", "3.0.0"};
+inline constexpr Feature idempotence{
+    .name = "idempotence", .since = "0.11.0.0", .kraft_since = "3.0.0", .needs_protocol = true};
 inline constexpr Feature read_committed{"read_committed", "0.11.0.0"};
-inline constexpr Feature zstd{"zstd", "2.1.0"};
+inline constexpr Feature zstd{.name = "zstd", .since = "2.1.0", .needs_protocol = true};
 inline constexpr Feature round_robin{"RoundRobinPartitioner", "2.4.0"};
 inline constexpr Feature requested_election{"an election on request", "0.8.2.0", "3.1.0"};
-inline constexpr Feature headers{"a record's header", "0.11.0.0"};
+inline constexpr Feature headers{.name = "a record's header", .since = "0.11.0.0", .needs_protocol = true};
 inline constexpr Feature delete_records{"deleting records", "0.11.0.0"};
 inline constexpr Feature requested_unclean_election{"an unclean election on request", "2.4.0", "3.1.0"};
 inline constexpr Feature reassignment{"a reassignment", "0.8.2.0", "3.0.0"};

@@ -173,6 +173,11 @@ const Life& life_of(SettingScope scope, std::string_view name) {
 
 }  // namespace
 
+bool has_scope(SettingScope scope, Release release) {
+  if (scope == SettingScope::admin) return release.includes("0.11.0.0");
+  return scope != SettingScope::consumer || release.includes("0.9.0.0");
+}
+
 std::string absence(SettingScope scope, std::string_view name, Release release) {
   const Life& life = life_of(scope, name);
   if (!life.since.empty() && !release.includes(life.since))

@@ -9,6 +9,9 @@
 // How settings differ between releases. Private to this module.
 namespace ksim::setting_history {
 
+/// False before Kafka had that Java client.
+bool has_scope(SettingScope scope, Release release);
+
 /// Why the release does not know the key, such as "came with Kafka 3.6.0"; empty if it does.
 std::string absence(SettingScope scope, std::string_view name, Release release);
 

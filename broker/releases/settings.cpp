@@ -165,6 +165,7 @@ std::string_view scope_name(SettingScope scope) {
 std::vector<SettingInfo> modelled_settings(Release release) {
   std::vector<SettingInfo> all;
   for (const SettingScope scope : all_setting_scopes) {
+    if (!setting_history::has_scope(scope, release)) continue;
     visit_scope(scope, [&]<class Config>(const Config&) {
       for (const auto& row : rows<Config>()) {
         if (!setting_history::absence(scope, row.name, release).empty()) continue;

@@ -47,12 +47,18 @@ void check_releases(const Plan& plan) {
     });
   });
 
+  const auto check_talks = [&](ksim::Release client) {
+    for (const ksim::Release broker : of_brokers)
+      inside("kafka", [&] { by_release([&] { require_compatible(client, broker); }); });
+  };
   const auto check_client = [&](const auto& client) {
     const Software software = client_software(plan, client.kafka, client.switches);
     check_flips(client.switches, software);
-    for (const ksim::Release broker : of_brokers)
-      inside("kafka", [&] { by_release([&] { require_compatible(software.release, broker); }); });
+    check_talks(software.release);
   };
+  // Unless it is given a release, the admin client stands for whichever tool fits the cluster.
+  if (!plan.admin.kafka.empty())
+    inside(admin_name, [&] { check_talks(ksim::Release::parse(plan.admin.kafka)); });
   inside_named("producers", plan.producers, check_client);
   inside_named("consumers", plan.consumers, check_client);
 }
