@@ -57,6 +57,18 @@ Json json_of(const BrokerResult& broker) {
   return {{"running", broker.running}, {"fenced", broker.fenced}, {"epoch", broker.epoch}};
 }
 
+Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(name); }
+
+Json json_of(const QuorumResult& quorum) {
+  return {{"leader", name_or_null(quorum.leader)}, {"epoch", quorum.epoch}, {"hw", quorum.hw}};
+}
+
+Json json_of(const ControllerResult& controller) {
+  return {{"running", controller.running}, {"state", name_or_null(controller.state)},
+          {"epoch", controller.epoch},     {"leader", name_or_null(controller.leader)},
+          {"hw", controller.hw},           {"leo", controller.leo}};
+}
+
 Json json_of(const ConsumerResult& consumer) {
   return {{"read", consumer.read},
           {"reread", consumer.reread},
@@ -153,6 +165,8 @@ std::string json_report(const Result& result) {
                    {"findings", array_of(result.findings)},
                    {"partitions", std::move(partitions)},
                    {"brokers", object_of(result.brokers)},
+                   {"quorum", result.quorum ? json_of(*result.quorum) : Json()},
+                   {"controllers", object_of(result.controllers)},
                    {"consumers", object_of(result.consumers)},
                    {"groups", Json::object()},
                    {"ignored_settings", result.ignored_settings},

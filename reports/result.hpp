@@ -113,6 +113,26 @@ struct BrokerResult {
   bool operator==(const BrokerResult&) const = default;
 };
 
+// Nodes are named as in scenarios: "controller-2". An empty name or state stands for none.
+struct QuorumResult {
+  std::string leader;  // The active controller, while it runs and leads.
+  std::int32_t epoch = 0;
+  std::int64_t hw = 0;
+
+  bool operator==(const QuorumResult&) const = default;
+};
+
+struct ControllerResult {
+  bool running = false;
+  std::string state;
+  std::int32_t epoch = 0;
+  std::string leader;  // As this voter believes.
+  std::int64_t hw = 0;
+  std::int64_t leo = 0;
+
+  bool operator==(const ControllerResult&) const = default;
+};
+
 struct ConsumerResult {
   std::int64_t read = 0;      // Distinct records.
   std::int64_t reread = 0;    // Repeats.
@@ -153,6 +173,8 @@ struct Result {
   std::vector<Finding> findings;            // In time order.
   std::vector<PartitionResult> partitions;  // By topic name, then index.
   std::map<std::int32_t, BrokerResult> brokers;
+  std::optional<QuorumResult> quorum;  // These two only under KRaft.
+  std::map<std::string, ControllerResult> controllers;
   std::map<std::string, ConsumerResult> consumers;
   std::vector<std::string> ignored_settings;
   std::vector<std::string> failures;  // Expectations and steps that did not hold, in plain words.

@@ -13,6 +13,7 @@ void Timeline::attach(sim::Simulation& simulation) {
   narrate_scenario(*story_, simulation.events());  // First, because it begins the story.
   narrate_controller(*story_, simulation.events());
   narrate_zookeeper(*story_);
+  narrate_quorum(*story_, simulation.events());
   narrate_replicas(*story_, simulation.events());
   narrate_clients(*story_);
   narrate_operations(*story_);

@@ -16,9 +16,9 @@ class Producer::Impl {
       : process_(process),
         config_(std::move(config)),
         largest_record_(std::min<std::int64_t>(config_.max_request_size, config_.buffer_memory)),
-        connection_config_(connection_config(config_)),
-        client_(process, network, connection_config_, bootstrap,
+        client_(process, network, connection_config(config_), bootstrap,
                 {.max_in_flight = static_cast<std::size_t>(config_.max_in_flight_requests_per_connection),
+                 .oversleep = poll_slack(config_.request_timeout),
                  .on_metadata = [this] { new_metadata_.notify(); },
                  .on_activity = [this] { run_sender(); }}),
         accumulator_(process, config_),
@@ -126,6 +126,12 @@ class Producer::Impl {
     /// Until then, records are appended as of their own times. Later ones have been held up.
     sim::Time on_time_until = sim::Time::min();
   };
+
+  // Java's sender sleeps in epoll until the timeout, and Linux may wake it this much later. That is usually
+  // time enough for the broker's own REQUEST_TIMED_OUT, which is due at the same moment.
+  static sim::Duration poll_slack(sim::Duration timeout) {
+    return std::min<sim::Duration>(timeout / 1000, std::chrono::milliseconds(100));
+  }
 
   static ClientConfig connection_config(ClientConfig config) {
     if (!config.has.producer_timeouts) config.request_timeout = config.connections_max_idle = sim::forever;
@@ -250,7 +256,6 @@ class Producer::Impl {
   sim::Process& process_;
   const ProducerConfig config_;
   const std::size_t largest_record_;
-  const ClientConfig connection_config_;
   ClusterClient client_;
   std::deque<TopicQueues> topics_;
   Accumulator accumulator_;

@@ -216,13 +216,6 @@ void narrate_controller(Story& story, sim::EventBus& events) {
   events.subscribe<PartitionCommitted>(
       [narrator](const Stamp&, const PartitionCommitted& change) { narrator->on(change); });
   story.on<RunStarted>([narrator](const Stamp&, const RunStarted&) { narrator->introduce_partitions(); });
-  story.on<ControllerActive>([&story](const Stamp&, const ControllerActive& event) {
-    if (event.lost_metadata) {
-      story.tell(EntryKind::trouble, "the controller is active again, but has lost committed metadata");
-    } else {
-      story.tell(EntryKind::change, "the controller has replayed its metadata log, and is active again");
-    }
-  });
   story.on<MetadataCommitted>([&story](const Stamp&, const MetadataCommitted&) { story.end_decision(); });
   story.on<TopicDeleted>([&story](const Stamp&, const TopicDeleted& event) {
     story.tell(EntryKind::change, fmt::format("the controller deletes topic {}", event.name));

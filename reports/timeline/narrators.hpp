@@ -10,6 +10,7 @@ namespace ksim {
 void narrate_scenario(Story& story, sim::EventBus& events);
 void narrate_controller(Story& story, sim::EventBus& events);
 void narrate_zookeeper(Story& story);
+void narrate_quorum(Story& story, sim::EventBus& events);
 void narrate_replicas(Story& story, sim::EventBus& events);
 void narrate_clients(Story& story);
 void narrate_operations(Story& story);

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "reports/run_events.hpp"
+#include "reports/run_names.hpp"
 #include "scenarios/checks/final_state.hpp"
+#include "scenarios/checks/quorum_members.hpp"
 #include "scenarios/checks/replica_logs.hpp"
 #include "scenarios/checks/replica_roles.hpp"
 #include "scenarios/checks/rules/rules.hpp"
@@ -20,6 +22,7 @@ using checks::Replica;
 class Checker::Observer {
  public:
   Observer(sim::Simulation& simulation, Promises promises) : history(simulation, promises) {
+    checks::follow_quorum(history, [this] { tell_listener(); });
     follow_replicas<LogOpened, BatchAppended, BatchCut, HighWatermarkMoved, LogTruncated, LogStartMoved,
                     LogDeleted, ReplicaStateApplied, IsrExpansionProposed, IsrProposalRefused,
                     FollowerReconciled, FollowerLogStartReported, LatestOffsetGiven>();
@@ -52,6 +55,11 @@ class Checker::Observer {
   void follow_replicas() {
     (history.simulation.events().subscribe<Events>([this](const sim::Stamp& stamp, const Events& event) {
       const BrokerView* broker = history.view.broker_on(stamp.host);
+      if (event.partition.topic == metadata_log_topic) {
+        checks::follow_metadata_log(history, stamp.host, event);
+        if (broker == nullptr) tell_listener();
+        return;
+      }
       checks::Partition* partition = broker == nullptr ? nullptr : find(event.partition);
       Replica* replica = partition == nullptr ? nullptr : partition->replica(broker->id);
       if (replica == nullptr) return;
@@ -247,6 +255,8 @@ void Checker::add_broker(BrokerId id, sim::HostId host, const sim::Disk& disk) {
   history.hosts[host.value].disk = &disk;
 }
 
+void Checker::add_voter(BrokerId id, sim::HostId host) { checks::add_voter(observer_->history, id, host); }
+
 void Checker::add_consumer(sim::HostId host) {
   observer_->history.view.consumer_on(host);
   observer_->consumers.push_back(host);
@@ -277,6 +287,7 @@ bool Checker::violated() const { return observer_->history.findings.violated(); 
 void Checker::finish(Result& result) {
   checks::History& history = observer_->history;
   checks::judge_final_state(history, result);
+  checks::report_quorum(history, result);
   for (const sim::HostId host : observer_->consumers) {
     const ConsumerView& consumer = history.view.consumer(host);
     ConsumerResult& counts = result.consumers[history.name_of(host)];

@@ -37,6 +37,8 @@ class Checker {
 
   /// The disk is only ever read, and must last until finish().
   void add_broker(BrokerId id, sim::HostId host, const sim::Disk& disk);
+  /// Of a KRaft quorum.
+  void add_voter(BrokerId id, sim::HostId host);
   /// Lists the consumer in the result under its host's name. Producers need no introduction.
   void add_consumer(sim::HostId host);
 

@@ -15,6 +15,7 @@
 #include "broker/events/replication_events.hpp"
 #include "broker/events/zookeeper_events.hpp"
 #include "broker/protocol/ids.hpp"
+#include "scenarios/checks/quorum_view.hpp"
 #include "sim/kernel/small_vector.hpp"
 #include "sim/trace/event.hpp"
 
@@ -167,6 +168,7 @@ class ClusterView {
   /// The assigned partitions, by topic name and index.
   std::vector<const PartitionView*> assignment(const ConsumerView& consumer) const;
 
+  const QuorumView& quorum() const { return quorum_; }
   /// Of the controller's last batch that changed anything.
   Offset metadata_offset() const { return metadata_offset_; }
   /// Records of running producers that await an outcome.
@@ -182,6 +184,7 @@ class ClusterView {
 
   // The rest is for the Checker, which keeps the view current.
 
+  QuorumView& quorum() { return quorum_; }
   BrokerView& add_broker(BrokerId id, sim::HostId host);
   BrokerView* broker_on(sim::HostId host) {
     return host.value < broker_by_host_.size() ? broker_by_host_[host.value] : nullptr;
@@ -228,6 +231,7 @@ class ClusterView {
   std::vector<BrokerView*> broker_by_host_;
   std::deque<ConsumerView> consumers_;  // By host.
 
+  QuorumView quorum_;
   Offset metadata_offset_;
   // What the current metadata batch changed; its offset comes last.
   std::vector<PartitionView*> changed_partitions_;

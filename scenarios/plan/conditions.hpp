@@ -60,6 +60,26 @@ struct BrokerCondition {
   bool operator==(const BrokerCondition&) const = default;
 };
 
+// The KRaft quorum, as of the controller that became active last.
+struct QuorumCondition {
+  std::string quorum = "kraft";
+  std::optional<Nodes> leader;  // one of these; an empty list is `none`
+  std::optional<Range> epoch, hw;
+
+  bool operator==(const QuorumCondition&) const = default;
+};
+
+// Holds when it is true of every KRaft voter selected.
+struct ControllerCondition {
+  Nodes controller;
+  std::optional<bool> running;
+  std::vector<std::string> state;  // one of these, unless empty
+  std::optional<Nodes> leader;     // as the voter believes
+  std::optional<Range> epoch, hw, leo;
+
+  bool operator==(const ControllerCondition&) const = default;
+};
+
 struct ConsumerCondition {
   std::string consumer;
   std::optional<Range> read, reread, skipped, vanished;
@@ -75,7 +95,8 @@ struct HeldCondition {
   bool operator==(const HeldCondition&) const = default;
 };
 
-using Condition = std::variant<PartitionCondition, BrokerCondition, ConsumerCondition, HeldCondition>;
+using Condition = std::variant<PartitionCondition, BrokerCondition, QuorumCondition, ControllerCondition,
+                               ConsumerCondition, HeldCondition>;
 
 struct Expectation {
   std::optional<Range> sent, acked, failed, unknown;

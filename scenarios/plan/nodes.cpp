@@ -16,6 +16,7 @@ namespace {
 
 constexpr auto node_words =
     std::to_array<std::pair<std::string_view, Node::Kind>>({{"controller", Node::Kind::active_controller},
+                                                            {"standby", Node::Kind::standby},
                                                             {"self", Node::Kind::self},
                                                             {"brokers", Node::Kind::brokers},
                                                             {"controllers", Node::Kind::controllers},

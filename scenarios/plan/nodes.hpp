@@ -32,6 +32,7 @@ struct Node {
     named,              // `name`: a producer, a consumer, the admin client, or what `as` remembered
     leader,             // leader(orders-0): `partition`
     active_controller,  // controller
+    standby,            // the first KRaft voter that runs and is not the active controller
     self,               // in a `when` on an event: the node where it happened
     brokers,
     controllers,

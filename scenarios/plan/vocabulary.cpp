@@ -12,11 +12,17 @@
 namespace ksim::plan {
 namespace {
 
+template <class Enum>
+std::vector<std::string_view> names_of() {
+  std::vector<std::string_view> names;
+  boost::mp11::mp_for_each<boost::describe::describe_enumerators<Enum>>(
+      [&](auto value) { names.emplace_back(value.name); });
+  return names;
+}
+
 template <class... Events>
 std::vector<std::string_view> points_and(boost::mp11::mp_list<Events...>) {
-  std::vector<std::string_view> names;
-  boost::mp11::mp_for_each<boost::describe::describe_enumerators<Point>>(
-      [&](auto point) { names.emplace_back(point.name); });
+  std::vector<std::string_view> names = names_of<Point>();
   (names.push_back(sim::event_name<Events>), ...);
   return names;
 }
@@ -35,7 +41,12 @@ std::span<const std::string_view> check_names() {
   static constexpr auto names = std::to_array<std::string_view>(
       {"offset-order", "hw-bound", "hw-monotonic", "leader-per-epoch", "replica-sets", "isr-completeness",
        "leader-completeness", "log-matching", "lost-write", "consistent-read", "duplicate", "reorder",
-       "convergence"});
+       "election-safety", "metadata-log-matching", "convergence"});
+  return names;
+}
+
+std::span<const std::string_view> quorum_states() {
+  static const auto names = names_of<QuorumRole>();
   return names;
 }
 

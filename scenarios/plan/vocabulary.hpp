@@ -11,6 +11,7 @@ bool is_name(std::string_view text);
 
 // For `expect: {violations: ...}`.
 std::span<const std::string_view> check_names();
+std::span<const std::string_view> quorum_states();
 
 // For `when: {event: ...}`: events by their names in the trace, and the named points inside a broker.
 std::span<const std::string_view> event_names();

@@ -216,6 +216,7 @@ TEST(JsonReport, HasTheDocumentedShape) {
       "lost": [{"offsets": [10, 19], "leader_epoch": 0, "class": "permitted"}]}},
     "brokers": {"1": {"running": false, "fenced": true, "epoch": 4},
                 "2": {"running": true, "fenced": false, "epoch": 9}},
+    "quorum": null, "controllers": {},
     "consumers": {"audit": {"read": 20, "reread": 0, "skipped": 0, "vanished": 10, "assigned": []}},
     "groups": {}, "ignored_settings": [], "failures": []})"));
 }

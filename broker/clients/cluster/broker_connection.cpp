@@ -65,7 +65,13 @@ void BrokerConnection::on_reply(BrokerConnection& /*from*/, Reply reply) {
 void BrokerConnection::on_timer() {
   const sim::Time now = context_.process.now();
   sim::Time answer_by = sim::never;
-  for (const InFlight& request : in_flight_) answer_by = std::min(answer_by, request.deadline);
+  for (InFlight& request : in_flight_) {
+    if (request.deadline <= now && context_.oversleep.count() > 0 &&
+        !std::exchange(request.overslept, true)) {
+      request.deadline += context_.random.between(sim::Duration{}, context_.oversleep);
+    }
+    answer_by = std::min(answer_by, request.deadline);
+  }
   const sim::Time idle_at = last_active_ + context_.config.connections_max_idle;
   if (state_ != State::connecting && std::min(answer_by, idle_at) > now) {
     timer_.arm_at(std::min(answer_by, idle_at));

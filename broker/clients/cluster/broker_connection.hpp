@@ -48,6 +48,8 @@ struct ConnectionContext {
   std::size_t max_in_flight = 1;
   ConnectionObserver& observer;
   sim::Random random;
+  /// How late a request's timeout may be noticed, as a reply that arrives meanwhile is still taken.
+  sim::Duration oversleep{};
 };
 
 /// A client's link to one broker over its whole life: connecting, the ApiVersions handshake, pipelined
@@ -106,6 +108,7 @@ class BrokerConnection final : private ReplyHandler {
   struct InFlight {
     ReplyHandler* handler = nullptr;
     sim::Time deadline;
+    bool overslept = false;
   };
 
   void connect();

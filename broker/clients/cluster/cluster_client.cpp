@@ -7,7 +7,8 @@ namespace ksim {
 
 ClusterClient::ClusterClient(sim::Process& process, sim::Network& network, const ClientConfig& config,
                              const std::vector<sim::HostId>& bootstrap, Options options)
-    : context_{process, network, config, options.max_in_flight, *this, process.random("connections")},
+    : context_{process,          network, config, options.max_in_flight, *this, process.random("connections"),
+               options.oversleep},
       options_(std::move(options)),
       metadata_(context_, bootstrap),
       refresh_timer_(process, [this] { refresh(); }),

@@ -17,6 +17,8 @@ class ClusterClient final : private ConnectionObserver, private ReplyHandler {
   struct Options {
     std::size_t max_in_flight = 1;
     bool allow_auto_topic_creation = true;
+    /// See ConnectionContext.
+    sim::Duration oversleep{};
     /// After each metadata response.
     std::function<void()> on_metadata;
     /// After anything that may let the client send: replies, new metadata, a connection's change of state.

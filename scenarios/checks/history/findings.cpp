@@ -24,6 +24,8 @@ std::string_view name_of(Check check) {
     case Check::hw_monotonic: return "hw-monotonic";
     case Check::leader_per_epoch: return "leader-per-epoch";
     case Check::replica_sets: return "replica-sets";
+    case Check::election_safety: return "election-safety";
+    case Check::metadata_log_matching: return "metadata-log-matching";
     case Check::convergence: break;
   }
   return "convergence";

@@ -29,6 +29,8 @@ enum class Check : std::uint8_t {
   hw_monotonic,
   leader_per_epoch,
   replica_sets,
+  election_safety,
+  metadata_log_matching,
   convergence,
 };
 

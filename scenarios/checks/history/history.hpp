@@ -11,6 +11,7 @@
 #include "scenarios/checks/checker.hpp"
 #include "scenarios/checks/cluster_view.hpp"
 #include "scenarios/checks/history/findings.hpp"
+#include "scenarios/checks/history/quorum_history.hpp"
 #include "scenarios/checks/history/record_set.hpp"
 #include "scenarios/checks/history/sends.hpp"
 #include "scenarios/checks/history/stint.hpp"
@@ -191,6 +192,7 @@ struct History {
   Promises promises;
   ClusterView view;
   Findings findings;
+  QuorumHistory quorum;
   Sends sends;
   std::vector<Stint> stints;
   std::deque<Partition> partitions;  // In step with the view's.

@@ -30,6 +30,18 @@ void check_election(History& history, Partition& partition, const PartitionCommi
 Term* check_claim_to_lead(History& history, Partition& partition, const Replica& replica);
 void check_writer(History& history, Partition& partition, const Replica& replica, BatchView batch);
 
+// election_safety.cpp: election-safety.
+
+/// Before the voter's view takes the change in.
+void check_quorum_role(History& history, QuorumMember& member, const QuorumRoleChanged& event);
+
+// metadata_log_matching.cpp: metadata-log-matching.
+
+/// Returns who wrote the batch.
+ReignId check_metadata_batch(History& history, sim::HostId host, const BatchAppended& event);
+/// The node's high watermark has moved. A leader's extends the committed log.
+void check_metadata_commit(History& history, sim::HostId host, Offset hw);
+
 // replica_sets.cpp: replica-sets.
 
 /// Once the metadata batch is whole.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <tuple>
 
 #include "broker/protocol/errors.hpp"
@@ -44,6 +45,14 @@ Codec<Leader> leader() {
           }};
 }
 
+Codec<Nodes> quorum_leader() {
+  return {[](const Value& value) {
+            if (value.kind == Value::Kind::null || is_word(value, "none")) return Nodes();
+            return is_word(value, "any") ? Nodes{"controllers"} : nodes().read(value);
+          },
+          [](const Nodes& leaders) { return leaders.empty() ? Value::of("none") : nodes().write(leaders); }};
+}
+
 Record<PartitionCondition> partition_record() {
   using P = PartitionCondition;
   using R = ReplicaCondition;
@@ -73,6 +82,9 @@ Record<PartitionCondition> partition_record() {
 const auto& condition_records() {
   using B = BrokerCondition;
   using C = ConsumerCondition;
+  using Q = QuorumCondition;
+  using V = ControllerCondition;
+  static constexpr std::array<std::string_view, 1> quorums{"kraft"};
   static const std::tuple records{
       partition_record(),
       Record<B>({
@@ -81,6 +93,21 @@ const auto& condition_records() {
           field("running", &B::running, or_any(boolean())),
           field("fenced", &B::fenced, or_any(boolean())),
           field("epoch", &B::epoch, range()),
+      }),
+      Record<Q>({
+          required("quorum", &Q::quorum, one_of("quorum", quorums)),
+          field("leader", &Q::leader, quorum_leader()),
+          field("epoch", &Q::epoch, range()),
+          field("hw", &Q::hw, range()),
+      }),
+      Record<V>({
+          required("controller", &V::controller, nodes()),
+          field("running", &V::running, or_any(boolean())),
+          field("state", &V::state, one_or_list_of(one_of("state", quorum_states()))),
+          field("leader", &V::leader, quorum_leader()),
+          field("epoch", &V::epoch, range()),
+          field("hw", &V::hw, range()),
+          field("leo", &V::leo, range()),
       }),
       Record<C>({
           required("consumer", &C::consumer, name()),

@@ -33,6 +33,7 @@ constexpr auto key_of = [](const auto& entry) -> std::string_view { return entry
 std::string_view in_words(Roles roles) {
   switch (roles) {
     case role::broker: return "a broker";
+    case role::controller: return "a controller";
     case role::server: return "a broker or a controller";
     default: return "a broker, a controller, a producer or a consumer";
   }
@@ -145,7 +146,7 @@ Roles Directory::roles_of_name(const std::string& name) const {
   if (name == admin_name) return role::admin;
   if (clients_.contains(name)) return role::client;
   if (const auto found = remembered_.find(name); found != remembered_.end()) return found->second;
-  std::vector<std::string> names{"brokers", "controller", "controllers", "clients"};
+  std::vector<std::string> names{"brokers", "controller", "controllers", "standby", "clients"};
   names.insert(names.end(), clients_.begin(), clients_.end());
   for (const auto& entry : remembered_) names.push_back(entry.first);
   for (const int32_t id : brokers_) names.push_back(fmt::format("broker-{}", id));
@@ -169,6 +170,11 @@ Roles Directory::roles_of(const Node& node) const {
       return role::controller;
     case Kind::active_controller:
       return coordinator_of(plan_) == CoordinatorMode::zookeeper ? role::broker : role::controller;
+    case Kind::standby:
+      if (coordinator_of(plan_) == CoordinatorMode::zookeeper || plan_.cluster.controllers == 1) {
+        throw PlanError("'standby' needs a KRaft quorum of several controllers");
+      }
+      return role::controller;
     case Kind::controllers: return role::controller;
     case Kind::clients: return role::client;
     case Kind::self:

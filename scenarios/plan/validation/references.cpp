@@ -199,6 +199,17 @@ class Validator {
     check_view(condition.view);
   }
 
+  void check(const QuorumCondition& condition) const {
+    require(coordinator_of(plan_) == CoordinatorMode::kraft,
+            "this condition is about the KRaft quorum, and the coordinator is ZooKeeper");
+    if (condition.leader) check_nodes("leader", *condition.leader, role::controller);
+  }
+
+  void check(const ControllerCondition& condition) const {
+    check(QuorumCondition{.leader = condition.leader});
+    check_nodes("controller", condition.controller, role::controller);
+  }
+
   void check(const ConsumerCondition& condition) const {
     names_.check_consumer(condition.consumer);
     if (condition.assigned) {

@@ -84,6 +84,30 @@ class BrokerIs : public ConditionBuilder<BrokerIs, plan::BrokerCondition> {
   BrokerIs& epoch(Range value) { return with(&Is::epoch, value); }
 };
 
+class QuorumIs : public ConditionBuilder<QuorumIs, plan::QuorumCondition> {
+  using Is = plan::QuorumCondition;
+
+ public:
+  // One of these; {} is none.
+  QuorumIs& leader(NodeList controllers) { return with(&Is::leader, std::move(controllers.nodes)); }
+  QuorumIs& epoch(Range value) { return with(&Is::epoch, value); }
+  QuorumIs& hw(Range value) { return with(&Is::hw, value); }
+};
+
+class ControllerIs : public ConditionBuilder<ControllerIs, plan::ControllerCondition> {
+  using Is = plan::ControllerCondition;
+
+ public:
+  explicit ControllerIs(NodeList controllers) { subject_.controller = std::move(controllers.nodes); }
+
+  ControllerIs& running(bool value = true) { return with(&Is::running, value); }
+  ControllerIs& state(std::vector<std::string> one_of) { return with(&Is::state, std::move(one_of)); }
+  ControllerIs& leader(NodeList controllers) { return with(&Is::leader, std::move(controllers.nodes)); }
+  ControllerIs& epoch(Range value) { return with(&Is::epoch, value); }
+  ControllerIs& hw(Range value) { return with(&Is::hw, value); }
+  ControllerIs& leo(Range value) { return with(&Is::leo, value); }
+};
+
 class ConsumerIs : public ConditionBuilder<ConsumerIs, plan::ConsumerCondition> {
   using Is = plan::ConsumerCondition;
 
@@ -101,6 +125,8 @@ class ConsumerIs : public ConditionBuilder<ConsumerIs, plan::ConsumerCondition> 
 
 inline PartitionIs partition(plan::PartitionName name) { return PartitionIs(std::move(name)); }
 inline BrokerIs broker(NodeList brokers) { return BrokerIs(std::move(brokers)); }
+inline QuorumIs quorum() { return {}; }
+inline ControllerIs controller(NodeList controllers) { return ControllerIs(std::move(controllers)); }
 inline ConsumerIs consumer(std::string name) { return ConsumerIs(std::move(name)); }
 inline plan::Condition held(std::string hold) { return plan::HeldCondition{std::move(hold)}; }
 

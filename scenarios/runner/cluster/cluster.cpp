@@ -99,6 +99,7 @@ void Cluster::add_voters(const Plan& plan) {
   for (const Voter& voter : quorum_) {
     const std::size_t number = controllers_.size() + 1;
     options.id = voter.id;
+    checker_.add_voter(voter.id, voter.host);
     controllers_.push_back(&voters_.emplace_back(
         surroundings_, simulation_.host(voter.host),
         plan.cluster.controllers == 1 ? "the controller" : fmt::format("controller {}", number), normal_disk_,

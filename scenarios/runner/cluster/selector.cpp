@@ -59,6 +59,7 @@ Nodes Selector::resolve(const plan::Node& selection) const {
     case NodeKind::active_controller:
       if (cluster_.active_controller() == nullptr) throw StepFailure("no controller has been elected");
       return {cluster_.active_controller()};
+    case NodeKind::standby: return {standby()};
     case NodeKind::controllers: return cluster_.controllers();
     case NodeKind::brokers: return brokers_in_rack(nullptr);
     case NodeKind::rack: return brokers_in_rack(&selection.name);
@@ -85,6 +86,13 @@ Node* Selector::leader(const plan::PartitionName& name) const {
   const BrokerId id = partition(name).roles.leader;
   if (!id.valid()) throw StepFailure("{} has no leader", to_string(name));
   return broker(id);
+}
+
+Node* Selector::standby() const {
+  for (Node* node : cluster_.controllers()) {
+    if (node->process() != nullptr && node != cluster_.active_controller()) return node;
+  }
+  throw StepFailure("no standby controller is running");
 }
 
 Nodes Selector::brokers_in_rack(const std::string* rack) const {

@@ -40,6 +40,7 @@ class Selector {
   Nodes named(const std::string& name) const;
   Node* broker(BrokerId id) const;
   Node* leader(const plan::PartitionName& name) const;
+  Node* standby() const;
   Nodes brokers_in_rack(const std::string* rack) const;
   Nodes clients() const;
   [[noreturn]] static void refuse_client(const std::string& name, const Nodes& found);

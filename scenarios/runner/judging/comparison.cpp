@@ -54,6 +54,7 @@ void Comparison::broker_order(std::string_view field, const std::optional<plan::
 
 void Comparison::note(std::string difference) {
   if (subject_.valid()) difference = fmt::format("on broker {}, {}", subject_.value, difference);
+  if (!label_.empty()) difference = fmt::format("on {}, {}", label_, difference);
   differences_->push_back(std::move(difference));
 }
 

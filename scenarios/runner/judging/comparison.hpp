@@ -19,8 +19,9 @@ class Comparison {
 
   bool agrees() const { return agrees_; }
 
-  // Later differences are about this broker's fields; an invalid id ends that.
+  // Later differences are about this node's fields. The label must outlive the comparison.
   void about(BrokerId broker) { subject_ = broker; }
+  void about(std::string_view label) { label_ = label; }
 
   // `words()` says how the two differ.
   template <class Words>
@@ -43,6 +44,7 @@ class Comparison {
 
   std::vector<std::string>* differences_;
   BrokerId subject_;
+  std::string_view label_;
   bool agrees_ = true;
 };
 

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "scenarios/runner/judging/quorum_conditions.hpp"
 #include "scenarios/runner/steps/interceptions.hpp"
 
 namespace ksim::runner {
@@ -181,6 +182,12 @@ struct TestMaker {
     return PartitionTest(wanted, selector, view);
   }
   Test operator()(const plan::BrokerCondition& wanted) const { return BrokerTest(wanted, selector, view); }
+  Test operator()(const plan::QuorumCondition& wanted) const {
+    return quorum_test(wanted, selector, view.quorum());
+  }
+  Test operator()(const plan::ControllerCondition& wanted) const {
+    return quorum_test(wanted, selector, view.quorum());
+  }
   Test operator()(const plan::ConsumerCondition& wanted) const {
     return ConsumerTest(wanted, selector, view);
   }

@@ -32,6 +32,7 @@ class Survey {
     for (const Node* controller : cluster_.controllers()) {
       add({}, down(*controller), excuse_for_full_disk(*controller));
     }
+    add({}, of_quorum());
     if (lost_metadata_) {
       add({}, coordinator() + " has lost committed metadata, and no longer knows the topics that it had");
     }
@@ -119,6 +120,24 @@ class Survey {
     if (node.destroyed() || node.process() != nullptr) return std::nullopt;
     if (node.halt_cause().empty()) return node.label() + " is down";
     return fmt::format("{} has halted: {}", node.label(), node.halt_cause());
+  }
+
+  // A quorum that has lost its majority for good is no fault of Kafka's.
+  Cause of_quorum() const {
+    const QuorumView& quorum = view_.quorum();
+    const auto runs = std::ranges::count(quorum.voters, true, &VoterView::running);
+    if (std::cmp_less(runs, quorum.majority())) return std::nullopt;
+    const VoterView* leader = quorum.leader();
+    if (leader == nullptr) return "the quorum has no leader";
+    for (const VoterView& voter : quorum.voters) {
+      if (!voter.running || &voter == leader) continue;
+      const std::string& label = cluster_.find(voter.host)->label();
+      if (voter.role != QuorumRole::follower || voter.epoch != quorum.epoch) {
+        return fmt::format("{} does not follow the leader of epoch {}", label, quorum.epoch.value);
+      }
+      if (voter.hw <= view_.metadata_offset()) return label + " lacks committed metadata";
+    }
+    return std::nullopt;
   }
 
   Cause of_broker(const BrokerNode& node) const {

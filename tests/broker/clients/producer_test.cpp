@@ -277,6 +277,23 @@ TEST_F(ProducerTest, GivesUpAtTheDeliveryTimeoutAndThenRecovers) {
   EXPECT_EQ(BatchView(partitions[0].batches[2]).producer_epoch(), ProducerEpoch(1));
 }
 
+TEST(ProducerTimeout, IsUsuallyBeatenByAReplyThatIsAMomentLate) {
+  int answered = 0;
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    ProducerRig rig(seed);
+    rig.config.enable_idempotence = false;
+    rig.config.retries = 0;
+    rig.run_warm([&] {
+      rig.network.cut(rig.host(1), rig.client.host_id());
+      const Delivery delivery = rig.producer->send_tracked(rig.orders, {.value = "late"});
+      rig.client.sleep(30s + 10ms);
+      rig.network.heal_all();
+      answered += rig.producer->wait(delivery).outcome == SendOutcome::acked ? 1 : 0;
+    });
+  }
+  EXPECT_THAT(answered, between(11, 19));
+}
+
 TEST_F(ProducerTest, Before25AGapFailsTheSendAndTakesANewId) {
   config.has.producer_epoch_bump = false;
   const auto& identities = record<ProducerIdentityChanged>();

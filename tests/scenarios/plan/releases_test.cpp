@@ -64,6 +64,10 @@ TEST(PlanReleases, WhatNeverExistedIsAnErrorAtItsLine) {
            {"kafka: 0.10\nproducers: {p: {kafka: 3.9}}", "idempotence needs"},
            {"kafka: 2.0\nproducers: {p: {kafka: 2.4, config: {compression.type: zstd}}}", "zstd needs"},
            {"kafka: 2.0\nconsumers: {c: {topics: t, kafka: 4.0}}", "KIP-896"},
+           {"kafka: 2.0\nadmin: {kafka: 4.0}", "KIP-896"},
+           {"cluster: {brokers: [1, {id: 2, kafka: 2.4}], config: {inter.broker.protocol.version: 2.0}}\n"
+            "producers: {p: {config: {compression.type: zstd}}}\nkafka: 2.8",
+            "protocol of 2.1"},
            {"kafka: 0.9\ncluster: {brokers: [{id: 1, rack: a}]}", "rack needs"},
            {"kafka: 2.4\ncluster: {config: {inter.broker.protocol.version: 2.5}}", "oldest release"},
            {"kafka: 2.4\nswitches: {pre-vote: true}", "only with coordinator: kraft"},

@@ -11,6 +11,9 @@ namespace ksim {
 namespace {
 
 constexpr sim::Duration hand_over_timeout = std::chrono::seconds(5);
+// How late a real voter may act on a timeout. Followers all hear last from the leader at one moment, so
+// without this they would split every first vote, which real ones do not.
+constexpr sim::Duration max_timeout_lateness = std::chrono::milliseconds(40);
 
 BrokerList ids_of(const Voters& voters) {
   BrokerList ids;
@@ -40,6 +43,7 @@ RaftNode::RaftNode(sim::Network& network, MetadataLog& log, const BrokerConfig& 
                has_outcomes_ = true;
                wake();
              }),
+      random_(log.process().random("raft-thread")),
       timer_(log.process(), [this] { wake(); }),
       woken_(log.process()) {}
 
@@ -98,7 +102,7 @@ void RaftNode::wait_until(sim::Time deadline) {
 // A voter that is shutting down still votes, but no longer stands.
 void RaftNode::do_what_is_due() {
   if (!leader_) {
-    if (is_shutting_down() || state_.deadline() > now()) return;
+    if (is_shutting_down() || time_out_at() > now()) return;
     state_.time_out(now());
   } else if (is_shutting_down() || leader_->progress().resign_at() <= now()) {
     state_.resign(leader_->progress().successors(),
@@ -111,7 +115,7 @@ void RaftNode::do_what_is_due() {
 
 sim::Time RaftNode::next_deadline() const {
   if (leader_) return leader_->next_deadline();
-  return is_shutting_down() ? give_up_at_ : state_.deadline();
+  return is_shutting_down() ? give_up_at_ : time_out_at();
 }
 
 void RaftNode::change_roles() {
@@ -123,6 +127,7 @@ void RaftNode::change_roles() {
     listener_.on_role(change->role);
     peers_.reset();
     follower_.abandon_snapshot();
+    lateness_ = random_.between(sim::Duration(), max_timeout_lateness);
     next_fetch_at_ = {};
     last_fetch_failed_ = false;
     if (change->durable()) {

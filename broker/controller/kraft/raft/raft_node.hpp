@@ -57,6 +57,7 @@ class RaftNode {
   sim::Time now() const { return log_.process().now(); }
   LogEnd log_end() const { return {log_.last_epoch(), log_.log().end_offset()}; }
   bool is_shutting_down() const { return give_up_at_ != sim::never; }
+  sim::Time time_out_at() const { return state_.deadline() + lateness_; }
   bool has_shut_down() const;
   void wake();
   void wait_until(sim::Time deadline);
@@ -98,6 +99,8 @@ class RaftNode {
   QuorumPeers peers_;
   std::deque<Request> inbox_;
 
+  sim::Random random_;
+  sim::Duration lateness_{};
   sim::Time next_fetch_at_{};
   bool last_fetch_failed_ = false;
   sim::Time give_up_at_ = sim::never;
