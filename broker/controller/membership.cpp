@@ -53,9 +53,7 @@ Decision Membership::register_broker(const BrokerRegistrationRequest& request, s
   if (has().directory_ids) record.log_dirs = request.log_dirs;
   Decision decision;
   if (repeated) {
-    record.broker_epoch = existing->epoch;
-    record.fenced = existing->fenced;
-    record.in_controlled_shutdown = existing->in_controlled_shutdown;
+    amend(*existing, record);
   } else if (existing != nullptr) {
     decision = retire_previous_life(*existing, request.previous_broker_epoch);
   }
@@ -63,6 +61,16 @@ Decision Membership::register_broker(const BrokerRegistrationRequest& request, s
   decision.records.emplace_back(std::move(record));
   progress_[request.broker_id] = {.registered_at = last_offset(decision, next_offset)};
   return decision;
+}
+
+// Old releases give a new epoch, which the broker never hears of if this request is a late copy.
+void Membership::amend(const BrokerImage& existing, RegisterBrokerRecord& record) {
+  if (has().registration_keeps_epoch) record.broker_epoch = existing.epoch;
+  if (!has().registration_keeps_fencing) return;
+  record.fenced = existing.fenced;
+  record.in_controlled_shutdown = existing.in_controlled_shutdown;
+  if (const auto found = last_contact_.find({existing.id, existing.epoch}); found != last_contact_.end())
+    last_contact_[{existing.id, record.broker_epoch}] = sim::Time(found->second);
 }
 
 Decision Membership::heartbeat(const BrokerHeartbeatRequest& request, sim::Time now, Offset next_offset,
@@ -80,7 +88,7 @@ Decision Membership::heartbeat(const BrokerHeartbeatRequest& request, sim::Time 
 
   Progress& progress = progress_.at(broker.id);
   progress.applied = request.current_metadata_offset;
-  if (next == Status::shutting_down && next != current) {
+  if (next == Status::shutting_down && (next != current || !has().shutdown_offset_fixed)) {
     progress.handed_over_at = last_offset(decision, next_offset);
   }
   response.is_caught_up = progress.applied >= progress.registered_at;

@@ -43,6 +43,7 @@ class Membership {
   };
 
   const Switches& has() const { return cluster_.config().has; }
+  void amend(const BrokerImage& existing, RegisterBrokerRecord& record);
   bool expires_before(Session a, Session b) const;
   bool has_expired(sim::Time last_contact, sim::Time now) const;
   bool has_live_session(const BrokerImage& broker, sim::Time now) const;

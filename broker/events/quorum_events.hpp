@@ -2,6 +2,8 @@
 
 // The KRaft quorum's elections. What happens to the metadata log is told by the events of any log.
 
+#include <string_view>
+
 #include "broker/protocol/ids.hpp"
 #include "sim/trace/event.hpp"
 
@@ -25,5 +27,11 @@ struct QuorumRoleChanged {
   RoleReason reason = RoleReason::started;
 };
 KSIM_EVENT(QuorumRoleChanged, node, is_voter, role, epoch, leader, voted_for, reason)
+
+/// The process runs on, but neither fetches metadata nor answers the quorum again.
+struct RaftThreadDied {
+  std::string_view cause;
+};
+KSIM_EVENT(RaftThreadDied, cause)
 
 }  // namespace ksim

@@ -222,6 +222,11 @@ BrokerConfig make_broker_config(const Settings& given, const Software& software)
   if (config.replica_fetch_wait_max > config.replica_lag_time_max) {
     refuse("replica.lag.time.max.ms", "replica.lag.time.max.ms must be at least replica.fetch.wait.max.ms");
   }
+  if (!software.release.includes("0.10.1.0") &&
+      config.replica_fetch_max_bytes < config.topic_defaults.max_message_bytes) {
+    refuse("replica.fetch.max.bytes",
+           "before 0.10.1, replica.fetch.max.bytes must be at least message.max.bytes");
+  }
   return config;
 }
 

@@ -17,6 +17,13 @@ bool has_by_release(const SwitchRow& row, const Software& software) {
   return !gated && software.release.includes(row.since);
 }
 
+// Validation needs a broker of 2.3, and from 2.4 a client distrusts the epochs of any older one (KAFKA-9212).
+void limit_to_broker(Release client, Release broker, Switches& has) {
+  if (!broker.includes("2.3.0")) has.consumer_validates_position = false;
+  if (client.includes("2.4.0") && !broker.includes("2.4.0"))
+    has.consumer_validates_position = has.client_leader_epochs = has.leader_hints = false;
+}
+
 void flip_with_relatives(const SwitchRow& row, bool on, const SwitchFlips& flips, Switches& has) {
   has.*row.field = on;
   for (const SwitchRow& other : switch_table()) {
@@ -34,6 +41,7 @@ void flip_with_relatives(const SwitchRow& row, bool on, const SwitchFlips& flips
 Switches switches_of(const Software& software) {
   Switches has;
   for (const SwitchRow& row : switch_table()) has.*row.field = has_by_release(row, software);
+  if (software.oldest_broker) limit_to_broker(software.release, *software.oldest_broker, has);
   for (const auto& [name, on] : software.flips) {
     const SwitchRow& row = switch_named(name);
     if (!row.only || row.only == software.coordinator) {

@@ -20,6 +20,8 @@ struct Software {
   /// The inter-broker protocol or metadata version, if it is older than the release's own.
   std::optional<Release> protocol;
   SwitchFlips flips;
+  /// For a client, the oldest broker that it talks to.
+  std::optional<Release> oldest_broker;
 
   bool operator==(const Software&) const = default;
 };

@@ -20,6 +20,7 @@ struct Switches {
   bool hw_ignores_ineligible = true;
   bool stale_fetches_refused = true;
   bool min_isr_capped = true;
+  bool unassigned_members_leave = true;
 
   // Fetching and truncation
   bool leader_epochs = true;
@@ -27,11 +28,13 @@ struct Switches {
   bool fetch_fencing = true;
   bool diverging_epoch = true;
   bool out_of_range_keeps_log = true;
+  bool oversized_messages_fetched = true;
   bool log_start_replicated = true;
   bool fetch_sessions = true;
   bool epoch_entry_on_election = true;
   bool truncates_after_missed_epoch = true;
   bool truncates_when_out_of_range = true;
+  bool out_of_range_exits_cleanly = true;
   bool fetcher_survives_failure = true;
   bool fetch_from_followers = true;
   bool lazy_follower_hw = true;
@@ -60,6 +63,9 @@ struct Switches {
   bool periodic_elections = true;
   bool reassignment_awaits_targets = true;
   bool reassignment_passes_laggards = true;
+  bool shutdown_offset_fixed = true;
+  bool registration_keeps_fencing = true;
+  bool registration_keeps_epoch = true;
 
   // The KRaft quorum
   bool check_quorum = true;
@@ -69,6 +75,7 @@ struct Switches {
   bool roles_before_registration = true;
   bool short_heartbeat_timeout = true;
   bool steady_heartbeats = true;
+  bool raft_failure_halts = true;
 
   // ZooKeeper
   bool broker_epochs = true;
@@ -82,7 +89,10 @@ struct Switches {
   bool failover_drops_dead_replicas = true;
   bool cluster_id_check = true;
   bool stop_replica_epochs = true;
+  bool stop_replica_same_epoch = true;
   bool producer_ids_from_controller = true;
+  bool shutdown_without_zookeeper = true;
+  bool rebalances_during_moves = true;
 
   // Clients
   bool consumer_validates_position = true;

@@ -66,6 +66,8 @@ const LogPosition* Leadership::high_watermark_candidate(const LogPosition& leade
   if ((isr_.size() < effective_min_isr(min_isr) && config_.has.strict_min_isr) || locked_by_isr_write()) {
     return nullptr;
   }
+  // Old releases look at the ISR, not at the assigned replicas.
+  if (!config_.has.caught_up_at_previous_fetch && !unassigned_members().empty()) return nullptr;
   const LogPosition* lowest = &leader_end;
   for (const FollowerProgress& progress : followers_) {
     if (progress.log_end.offset >= lowest->offset) continue;
@@ -100,14 +102,17 @@ bool Leadership::may_join(const FollowerProgress& follower, Offset high_watermar
 
 bool Leadership::may_shrink(Offset leader_end) const {
   if (!config_.has.level_followers_stay || !config_.has.isr_by_time) return isr_.size() > 1;
+  if (config_.coordinator == CoordinatorMode::zookeeper && !unassigned_members().empty()) return true;
   return std::ranges::any_of(followers_, [&](const FollowerProgress& progress) {
     return progress.log_end.offset != leader_end && contains(isr_, progress.id);
   });
 }
 
 BrokerList Leadership::out_of_sync(Offset leader_end, sim::Time now) const {
-  BrokerList lagging;
-  if (pending_ != Pending::nothing) return lagging;
+  if (pending_ != Pending::nothing) return {};
+  BrokerList lagging = unassigned_members();
+  // Kafka's check throws when it meets such a member.
+  if (!lagging.empty() && !config_.has.unassigned_members_leave) return {};
   for (const FollowerProgress& progress : followers_) {
     if (contains(isr_, progress.id) && !is_caught_up(progress, leader_end, now))
       lagging.push_back(progress.id);
@@ -133,6 +138,15 @@ void Leadership::withdraw_proposal() {
   pending_ = Pending::nothing;
   joining_ = {};
   proposed_isr_.clear();
+}
+
+BrokerList Leadership::unassigned_members() const {
+  BrokerList members;
+  for (const BrokerId member : isr_) {
+    if (member != self_ && std::ranges::count(followers_, member, &FollowerProgress::id) == 0)
+      members.push_back(member);
+  }
+  return members;
 }
 
 bool Leadership::is_caught_up(const FollowerProgress& follower, Offset leader_end, sim::Time now) const {

@@ -80,6 +80,8 @@ class Leadership {
   const BrokerList& proposed_isr() const { return proposed_isr_; }
 
  private:
+  /// Under ZooKeeper, at the end of a reassignment, or for good if an ISR write has raced with one.
+  BrokerList unassigned_members() const;
   bool is_caught_up(const FollowerProgress& follower, Offset leader_end, sim::Time now) const;
   bool is_about_to_join(const FollowerProgress& follower, Offset leader_end, sim::Time now) const;
   const BrokerImage* live_broker(BrokerId id) const;

@@ -193,6 +193,7 @@ void Partition::shrink_isr_if_lagging() {
   if (lagging.empty()) return;
   leadership_->propose_shrink(lagging);
   for (const BrokerId id : lagging) {
+    if (!contains(replicas_, id)) continue;
     const FollowerProgress& follower = *leadership_->follower(id);
     const sim::Time last_good =
         context_.config.has.isr_by_time ? follower.last_caught_up : follower.last_fetch;

@@ -23,7 +23,8 @@ void ReplicaManager::stop_replica(const PartitionId& id, LeaderEpoch epoch, bool
   const auto found = partitions_.find(id);
   if (found != partitions_.end()) {
     Hosted& hosted = found->second;
-    if (epoch.valid() && epoch < hosted.partition->leader_epoch()) return;
+    const LeaderEpoch own = hosted.partition->leader_epoch();
+    if (epoch.valid() && (context_.config.has.stop_replica_same_epoch ? epoch < own : epoch <= own)) return;
     const bool was_fetching = hosted.fetcher != nullptr;
     stop_fetching(hosted);
     if (was_fetching && !remove && !in_controlled_shutdown_) context_.process.emit(ReplicaStopped{id});

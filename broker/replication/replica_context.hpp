@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <string_view>
+
 #include "broker/log/log_manager.hpp"
 #include "broker/metadata/coordinator_link.hpp"
 #include "broker/releases/settings.hpp"
@@ -16,6 +19,8 @@ struct ReplicaContext {
   const BrokerConfig& config;
   LogManager& logs;
   CoordinatorLink& coordinator;
+  /// Begins a controlled shutdown that ends as a halt with this cause.
+  std::function<void(std::string_view)> shut_down_for;
 };
 
 /// A broker has one log directory, and Kafka halts when none is left.

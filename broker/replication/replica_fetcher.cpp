@@ -75,7 +75,7 @@ void ReplicaFetcher::run() {
       admit_waiting();
       if (retired_) continue;
       if (session_.empty()) {
-        work_added_.wait_until(context_.process.now() + context_.config.replica_fetch_backoff);
+        work_added_.wait_until(after_backoff());
       } else {
         fetch();
       }
@@ -234,10 +234,16 @@ void ReplicaFetcher::fail(Following& following, ErrorCode error) {
   context_.process.emit(FetcherDied{following.partition->id(), leader_, error});
 }
 
+// With no backoff Kafka's thread spins, which takes time too.
+sim::Time ReplicaFetcher::after_backoff() const {
+  return context_.process.now() +
+         std::max<sim::Duration>(context_.config.replica_fetch_backoff, std::chrono::milliseconds(1));
+}
+
 void ReplicaFetcher::delay(const FollowingPtr& following) {
   if (!following->current || std::exchange(following->delayed, true)) return;
   session_.remove(following->partition->id());
-  delays_.push_back({context_.process.now() + context_.config.replica_fetch_backoff, following});
+  delays_.push_back({after_backoff(), following});
 }
 
 void ReplicaFetcher::delay_all() {

@@ -64,6 +64,7 @@ class ReplicaFetcher {
   void append(const FollowingPtr& following, const FetchResponse::Partition& fetched, bool outdated);
   void on_error(const FollowingPtr& following, ErrorCode error);
   void give_up(Following& following, ErrorCode error);
+  sim::Time after_backoff() const;
   void delay(const FollowingPtr& following);
   void delay_all();
   void fail(Following& following, ErrorCode error);

@@ -122,9 +122,11 @@ void ReplicaFetcher::recover_from_out_of_range(const FollowingPtr& following) {
   if (*leader_end < own_end) {
     if (following->current && !has_.truncates_when_out_of_range &&
         !following->partition->log().config().unclean_leader_election_enable) {
-      context_.process.exit(
-          sim::ExitReason::halted,
-          "its log is longer than its leader's, and without unclean elections it may not truncate");
+      constexpr std::string_view cause =
+          "its log is longer than its leader's, and without unclean elections it may not truncate";
+      if (!has_.out_of_range_exits_cleanly) context_.process.exit(sim::ExitReason::halted, cause);
+      dead_ = true;
+      return context_.shut_down_for(cause);
     }
     return truncate(*following, *leader_end, TruncationReason::beyond_leader_end);
   }

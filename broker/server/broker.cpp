@@ -20,7 +20,12 @@ class Broker::Server final : public CoordinatorListener {
         logs_(process, disk, options_.config,
               [&process](const sim::IoError& error) { halt_on_disk_failure(process, error); }),
         coordinator_(make_link(network, disk)),
-        context_{{process, network, disk, options_.id, options_.config, logs_, *coordinator_}, replicas_},
+        context_{{process, network, disk, options_.id, options_.config, logs_, *coordinator_,
+                  [this](std::string_view cause) {
+                    halt_cause_ = cause;
+                    begin_shutdown();
+                  }},
+                 replicas_},
         replicas_(context_),
         rpc_(process, network, {options_.config.num_io_threads, options_.config.connections_max_idle},
              [this](sim::MessagePtr request, const Responder& responder) {
@@ -95,7 +100,7 @@ class Broker::Server final : public CoordinatorListener {
     replicas_.stop();
     logs_.shutdown(coordinator_->broker_epoch());
     coordinator_->leave();
-    process_.exit();
+    process_.exit(halt_cause_.empty() ? sim::ExitReason::finished : sim::ExitReason::halted, halt_cause_);
   }
 
   void dispatch(const sim::Message& message, Responder responder) {
@@ -156,6 +161,7 @@ class Broker::Server final : public CoordinatorListener {
   DeleteRecordsHandler delete_records_{context_};
   MetadataHandler metadata_{context_};
   RpcServer rpc_;
+  std::string halt_cause_;
   bool started_ = false;
   bool shutting_down_ = false;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "broker/protocol/records/batch_view.hpp"
+
 namespace ksim {
 
 void FetchSession::Entry::catch_up() {
@@ -89,6 +91,19 @@ void FetchSession::resolve(Entry& entry) {
   entry.read = {.data = {.error = found.error}};
 }
 
+// Only each partition had a limit, and a message above it never arrived whole. An uncompressed batch stands
+// for separate messages.
+void FetchSession::read_what_fits(Entry& entry) {
+  entry.partition->read(fetcher_, entry.position, entry.position.max_bytes, true, entry.read);
+  ReadResult& data = entry.read.data;
+  if (data.bytes <= entry.position.max_bytes || data.records.empty()) return;
+  const BatchView batch(data.records.front());
+  const std::int64_t messages = batch.compression() == Compression::none ? batch.record_count() : 1;
+  if (data.bytes <= messages * entry.position.max_bytes) return;
+  data.records.clear();
+  data.bytes = 0;
+}
+
 /// True if the reply should not wait.
 bool FetchSession::read(bool credit_follower) {
   std::int64_t bytes = 0;
@@ -97,7 +112,9 @@ bool FetchSession::read(bool credit_follower) {
   for_each_awake([&](Entry& entry) {
     if (entry.partition == nullptr || !entry.partition->hosted()) [[unlikely]]
       resolve(entry);
-    if (entry.partition != nullptr) {
+    if (entry.partition != nullptr && !context_.config.has.oversized_messages_fetched) [[unlikely]] {
+      read_what_fits(entry);
+    } else if (entry.partition != nullptr) {
       const std::int64_t limit =
           std::clamp<std::int64_t>(max_bytes_ - bytes, 0, std::max(entry.position.max_bytes, 0));
       // The first batch of a reply may exceed the limits, or a large one would block the fetcher for ever.

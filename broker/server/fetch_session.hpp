@@ -62,6 +62,7 @@ class FetchSession {
   void for_each_awake(Visit visit);
   void update(const FetchRequest& request);
   void resolve(Entry& entry);
+  void read_what_fits(Entry& entry);
   bool read(bool credit_follower);
   bool wakes_on_high_watermark() const { return !context_.config.has.lazy_follower_hw && is_follower(); }
   bool can_complete();

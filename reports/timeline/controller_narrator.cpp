@@ -17,11 +17,16 @@ namespace {
 
 using sim::Stamp;
 
-std::string list(BrokerSpan brokers) {
+std::string list_in_order(BrokerSpan brokers) {
   std::vector<std::int32_t> ids;
   for (const BrokerId broker : brokers) ids.push_back(broker.value);
-  std::ranges::sort(ids);
   return fmt::format("[{}]", fmt::join(ids, ", "));
+}
+
+std::string list(BrokerSpan brokers) {
+  BrokerList sorted(brokers.begin(), brokers.end());
+  std::ranges::sort(sorted);
+  return list_in_order(as_span(sorted));
 }
 
 // Invalid if there is none.
@@ -183,7 +188,7 @@ class ControllerNarrator {
     const bool cancelled = first_missing(as_span(before.adding), change.replicas).valid();
     tell({"moved", cancelled, 0}, EntryKind::change, change, [&] {
       return fmt::format("the reassignment is {}, leaving the replicas {}",
-                         cancelled ? "cancelled" : "complete", list(change.replicas));
+                         cancelled ? "cancelled" : "complete", list_in_order(change.replicas));
     });
   }
 

@@ -103,6 +103,11 @@ void narrate_quorum(Story& story, sim::EventBus& events) {
   events.subscribe<QuorumRoleChanged>(forward);
   events.subscribe<ControllerActive>(forward);
   events.subscribe<LogTruncated>(forward);
+  story.on<RaftThreadDied>([&story](const sim::Stamp& stamp, const RaftThreadDied& death) {
+    story.tell(EntryKind::trouble,
+               fmt::format("{} runs on with frozen metadata, as its Raft thread fails: {}",
+                           story.node(stamp.host), death.cause));
+  });
 }
 
 }  // namespace ksim

@@ -10,7 +10,7 @@ producers:
     config: {acks: all, request.timeout.ms: 2000, delivery.timeout.ms: 3000}
 steps:
   - wait: 2s
-  - say: A broker that has started is not yet registered, let alone back in the ISR.
+  - say: From 4.0 a restarted broker must wait for its old session to end, and by then the next one has stopped.
   - rolling-restart: {node: brokers, await: $await}
   - until: {partition: orders-0, isr: [1, 2, 3]}
 expect: {failed: 1.., duplicated: 0}

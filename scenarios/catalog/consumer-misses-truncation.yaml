@@ -48,5 +48,8 @@ variants:
   switch-on:
     set: {consumer-validates-position: true}
     expect: *rewinds
+  new-consumer:
+    about: From 2.4 a consumer distrusts the epochs of older brokers (KAFKA-9212), and so is not protected.
+    set: {kafka: "2.3", "audit:kafka": "3.9"}
   switch-off:
     set: {kafka: "4.4", consumer-validates-position: false}

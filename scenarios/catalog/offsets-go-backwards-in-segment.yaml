@@ -10,7 +10,7 @@ topics:
   # With an index entry for every batch, a few records do what took thousands.
   orders: {replicas: [[2, 1]], config: {unclean.leader.election.enable: false, index.interval.bytes: 1}}
 producers:
-  shop: {topic: orders, config: {acks: all, compression.type: gzip}}
+  shop: {topic: orders, config: {acks: all, compression.type: gzip, bootstrap.servers: 1}}
 steps:
   - produce: {by: shop, count: 5}
   - flush: 1

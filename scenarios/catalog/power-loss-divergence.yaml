@@ -8,7 +8,7 @@ cluster:
 topics:
   orders: {replicas: [[2, 1]], config: {unclean.leader.election.enable: false}}
 producers:
-  shop: {topic: orders, config: {acks: all}}
+  shop: {topic: orders, config: {acks: all, bootstrap.servers: 1}}
 steps:
   - produce: {by: shop, count: 5}
   - flush: 1

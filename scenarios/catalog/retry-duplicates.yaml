@@ -1,5 +1,5 @@
 name: retry-duplicates
-about: A lost reply makes the producer send a stored record again.
+about: A lost reply makes the producer send a stored record again (KIP-98).
 topics:
   orders: {replicas: [[1, 2, 3]]}
 producers:

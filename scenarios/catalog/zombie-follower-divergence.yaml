@@ -1,5 +1,5 @@
 name: zombie-follower-divergence
-about: A follower that hears of no election goes on fetching, past records that were replaced (KIP-320).
+about: A follower that hears of no election goes on fetching, past records that were replaced (KAFKA-6880, KIP-320).
 kafka: "2.0"
 cluster:
   config: {auto.leader.rebalance.enable: false}

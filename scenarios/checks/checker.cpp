@@ -86,7 +86,13 @@ class Checker::Observer {
   // The controller.
 
   void on(const sim::Stamp& /*stamp*/, const ControllerActive& event) {
-    history.metadata_lost = history.metadata_lost || event.lost_metadata;
+    if (!event.lost_metadata) return;
+    if (history.quorum.forgotten.how.empty()) {
+      history.findings.add(
+          checks::Check::metadata_log_matching, {},
+          history.violation("the controller lacks committed metadata, though no voter lost its disk"), {});
+    }
+    history.metadata_lost = true;
   }
 
   void on(const sim::Stamp& /*stamp*/, const ZkHistoryLost& /*event*/) { history.metadata_lost = true; }
@@ -280,6 +286,15 @@ std::optional<std::string> Checker::damage_to(const PartitionView& partition, Br
   const Replica* replica = history.partitions[partition.number].replica(broker);
   const DiskFault* damage = replica != nullptr ? replica->damage() : nullptr;
   return damage != nullptr ? std::optional(history.describe(*damage)) : std::nullopt;
+}
+
+std::optional<std::string> Checker::harm_to_quorum() const {
+  const checks::History& history = observer_->history;
+  const checks::QuorumHistory::Forgotten& forgotten = history.quorum.forgotten;
+  const bool shows = forgotten.epoch > history.view.quorum().epoch ||
+                     history.findings.has_permitted(checks::Check::election_safety) ||
+                     history.findings.has_permitted(checks::Check::metadata_log_matching);
+  return shows ? std::optional(forgotten.how) : std::nullopt;
 }
 
 bool Checker::violated() const { return observer_->history.findings.violated(); }

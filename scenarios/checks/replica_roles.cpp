@@ -93,14 +93,14 @@ void set_to_work(History& history, Partition& partition, Replica& replica) {
 
 void follow(History& /*history*/, Partition& /*partition*/, Replica& replica,
             const IsrExpansionProposed& event) {
-  replica.proposed = event.follower;
+  replica.proposed.push_back(event.follower);
 }
 
 void follow(History& /*history*/, Partition& /*partition*/, Replica& replica,
             const IsrProposalRefused& event) {
   const bool withdrawn =
       event.error == ErrorCode::ineligible_replica || event.error == ErrorCode::operation_not_attempted;
-  if (withdrawn) replica.proposed = {};
+  if (withdrawn && !replica.proposed.empty()) replica.proposed.pop_back();
 }
 
 void follow(History& history, Partition& partition, Replica& replica, const FollowerReconciled& /*event*/) {

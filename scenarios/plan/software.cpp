@@ -34,6 +34,12 @@ ksim::Release protocol_in(const Plan& plan, const Settings& settings) {
                                                 chosen->first, oldest.name()));
 }
 
+Software own_software(const Plan& plan, const std::string& kafka, const SwitchFlips& switches) {
+  Software software{release_in(plan, kafka), coordinator_of(plan), std::nullopt, switches};
+  software.flips.insert(plan.switches.begin(), plan.switches.end());
+  return software;
+}
+
 }  // namespace
 
 CoordinatorMode coordinator_of(const Plan& plan) {
@@ -52,7 +58,7 @@ Software controller_software(const Plan& plan) {
 }
 
 Software software_of(const Plan& plan, const Broker& broker) {
-  Software software = client_software(plan, broker.kafka, broker.switches);
+  Software software = own_software(plan, broker.kafka, broker.switches);
   // KRaft's metadata version is one for the whole cluster.
   const bool own =
       software.coordinator == CoordinatorMode::zookeeper && broker.config.contains(protocol_setting);
@@ -61,8 +67,8 @@ Software software_of(const Plan& plan, const Broker& broker) {
 }
 
 Software client_software(const Plan& plan, const std::string& kafka, const SwitchFlips& switches) {
-  Software software{release_in(plan, kafka), coordinator_of(plan), std::nullopt, switches};
-  software.flips.insert(plan.switches.begin(), plan.switches.end());
+  Software software = own_software(plan, kafka, switches);
+  software.oldest_broker = oldest_broker(plan);
   return software;
 }
 

@@ -26,6 +26,9 @@ constexpr sim::Duration longest_settling = 24h;
 constexpr std::size_t max_findings_of_a_class = 20;
 // A fault that has ended can still halt a node once more, but one that keeps halting stays down.
 constexpr int max_starts = 3;
+// Long enough for the others to notice that it was gone: a wiped voter halts while they take it for their
+// leader.
+constexpr sim::Duration pause_between_starts = 10s;
 
 class Settler {
  public:
@@ -73,12 +76,20 @@ class Settler {
   }
 
  private:
+  struct Starts {
+    int count = 0;
+    sim::Time next_at{};
+  };
+
   sim::Time now() const { return stage_.director.now(); }
 
   void start_what_is_down() {
     for (Node* node : cluster_.nodes()) {
       if (node->destroyed() || node->spare() || node->process() != nullptr) continue;
-      if (starts_[node->host().id().value]++ < max_starts) node->start();
+      Starts& starts = starts_[node->host().id().value];
+      if (starts.count == max_starts || now() < starts.next_at) continue;
+      starts = {starts.count + 1, now() + pause_between_starts};
+      node->start();
     }
   }
 
@@ -97,7 +108,7 @@ class Settler {
 
   Stage& stage_;
   Cluster& cluster_;
-  std::vector<int> starts_;  // by host
+  std::vector<Starts> starts_;  // by host
   sim::Time began_;
 };
 

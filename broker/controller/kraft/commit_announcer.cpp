@@ -28,6 +28,7 @@ Election election_in(const PartitionChangeRecord& change, const PartitionState& 
 // Winning proves nothing yet: votes can arrive long after a later leader has moved on.
 void CommitAnnouncer::note_election(const MetadataLog& log) {
   history_ends_.reset();
+  if (log.precedes_snapshots(notes_.next_offset)) return;
   if (!log.holds_record({notes_.epoch, notes_.next_offset})) history_ends_ = log.end_of_epoch(notes_.epoch);
 }
 

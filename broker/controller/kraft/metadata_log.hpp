@@ -41,6 +41,11 @@ class MetadataLog {
   /// Whether the record before that offset is of that epoch, or has gone into a snapshot.
   bool holds_record(EpochEnd last) const;
 
+  /// Whether the record before that offset is in every snapshot. Its epoch may no longer be known.
+  bool precedes_snapshots(Offset end) const {
+    return !snapshots_.empty() && end <= snapshots_.front().id.end_offset;
+  }
+
   std::optional<SnapshotId> latest_snapshot() const;
   /// Whether only a snapshot can help a follower whose log ends there.
   bool is_forgotten(Offset end_offset, LeaderEpoch last_epoch) const;

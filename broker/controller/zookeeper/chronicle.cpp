@@ -89,8 +89,7 @@ void ZkChronicle::tell(const ZkTransaction& transaction, const ZkTree::Change& c
   const ZkAnswer node = tree_.answer({ZkLook::data, path});
   const bool exists = node.code == ZkCode::ok;
   if (path == znode::controller) {
-    const auto holder = znode::decode<znode::Number>(node).value_or(znode::Number{-1});
-    emit(ZkControllerChanged{BrokerId(static_cast<std::int32_t>(holder.number))});
+    emit(ZkControllerChanged{znode::controller_in(node)});
   } else if (const auto id = znode::below(znode::brokers, path)) {
     tell_broker(transaction, broker_resource(*id), node);
   } else if (!exists) {

@@ -163,6 +163,12 @@ std::optional<Content> decode(const ZkAnswer& answer) {
   return answer.code == ZkCode::ok ? wire::decode<Content>(answer.data) : std::nullopt;
 }
 
+inline std::int32_t number_in(const ZkAnswer& answer, std::int32_t otherwise) {
+  return static_cast<std::int32_t>(decode<Number>(answer).value_or(Number{otherwise}).number);
+}
+/// Invalid if there is no controller.
+inline BrokerId controller_in(const ZkAnswer& answer) { return BrokerId(number_in(answer, -1)); }
+
 Settings decode_settings(const ZkAnswer& answer);
 std::string encode_settings(const Settings& settings);
 /// The records that turn `before` into `after`, for the topic or broker whose settings are at `path`.

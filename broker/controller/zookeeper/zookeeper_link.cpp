@@ -84,6 +84,7 @@ class ZooKeeperLink final : public CoordinatorLink {
     for (std::int32_t attempt = 1; attempt <= config.controlled_shutdown_max_retries; ++attempt) {
       if (attempt > 1) self_.process.sleep(config.controlled_shutdown_retry_backoff);
       const auto response = line.call(
+          controller_to_ask(),
           ControlledShutdownRequest{self_.id, config.has.broker_epochs ? self_.epoch : BrokerEpoch()});
       if (response != nullptr && response->body.error_code == ErrorCode::none &&
           response->body.remaining_partitions == 0)
@@ -165,6 +166,15 @@ class ZooKeeperLink final : public CoordinatorLink {
     } catch (const ZkSessionEnded&) {
       return false;
     }
+  }
+
+  // Old releases ask ZooKeeper, and so cannot stop while they are cut off from it.
+  BrokerId controller_to_ask() {
+    if (self_.config.has.shutdown_without_zookeeper) return self_.controller;
+    BrokerId holder;
+    self_.persist(
+        [&] { holder = znode::controller_in(self_.read({ZkLook::data, std::string(znode::controller)})); });
+    return holder;
   }
 
   // Kafka exits when it finds the znode, and its supervisor starts it again until that is gone.

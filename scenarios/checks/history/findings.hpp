@@ -59,6 +59,8 @@ class Findings {
   void add(Check check, std::string_view partition, Verdict verdict, const RecordSet& records,
            std::int64_t never_stored = 0);
   bool violated() const { return violated_; }
+  /// Of a check that concerns no partition.
+  bool has_permitted(Check check) const { return series_.contains({check, FindingClass::permitted, ""}); }
   std::vector<Finding> in_time_order() const;
 
  private:

@@ -56,8 +56,8 @@ struct Replica {
   bool candidate = false;
   /// As a follower, it has finished truncating in its present epoch.
   bool reconciled = false;
-  /// The follower that it, as leader, has asked the controller to add.
-  BrokerId proposed;
+  /// The followers that it, as leader, has asked the controller to add in its present partition epoch.
+  BrokerList proposed;
   /// The leader epoch that it was in when its log start last moved.
   LeaderEpoch log_start_epoch;
   /// The fault to blame for whatever turns out to be missing when the log is next opened.

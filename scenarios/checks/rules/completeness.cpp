@@ -120,6 +120,14 @@ void write_off_gaps(History& history, Partition& partition, const Replica& leade
   });
 }
 
+// Under ZooKeeper a leader is told to forget the replicas that a reassignment removes before they leave the
+// ISR.
+bool is_dismissed(Partition& partition, const Replica& replica) {
+  if (!contains(partition.view.roles.removing, replica.view.broker)) return false;
+  const Replica* head = partition.replica(partition.head);
+  return head != nullptr && !contains(head->view.applied.ar, replica.view.broker);
+}
+
 void check_candidates_hold(History& history, Partition& partition, Run run) {
   for (Replica& replica : partition.replicas) {
     if (replica.candidate && !replica.log.contains(run)) [[unlikely]] {
@@ -180,7 +188,7 @@ void commit_acknowledged(History& history, Partition& partition, Run run) {
 void check_completeness(History& history, Partition& partition, Replica& replica, Occasion occasion) {
   const ReplicaView& state = replica.view;
   const bool is_head = state.leads() && state.applied.leader_epoch == partition.head_epoch;
-  if (!replica.at_work() || !(replica.candidate || is_head)) return;
+  if (!replica.at_work() || !(is_head || (replica.candidate && !is_dismissed(partition, replica)))) return;
   const RecordSet missing = partition.required() - replica.log;
   if (missing.empty()) return;
   judge_gaps(history, partition, replica, missing, occasion);

@@ -78,7 +78,8 @@ void check_leader_expects(History& history, Partition& partition, const Replica&
   const Replica* leader = partition.replica(roles.leader);
   if (leader == nullptr || !leader->at_work() || leader->view.applied.leader_epoch != roles.leader_epoch)
     return;
-  if (leader->proposed == newcomer.view.broker || contains(leader->view.applied.isr, newcomer.view.broker))
+  if (contains(leader->proposed, newcomer.view.broker) ||
+      contains(leader->view.applied.isr, newcomer.view.broker))
     return;
   report_flaw(
       history, partition,

@@ -62,6 +62,7 @@ class Survey {
   void add(const std::string& partition, Cause cause, Cause excuse = {}) {
     if (!cause || full()) return;
     if (!excuse && lost_metadata_ && !found_.empty()) excuse = coordinator() + " has lost committed metadata";
+    if (!excuse) excuse = cluster_.checker().harm_to_quorum();
     if (excuse) *cause += "; " + *excuse;
     const bool permitted = excuse || lost_metadata_;
     found_.push_back(

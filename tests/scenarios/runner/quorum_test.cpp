@@ -174,5 +174,42 @@ TEST(Quorum, StaysSafeThroughRandomFaultsAndThenRecovers) {
   }
 }
 
+TEST(Quorum, RestartsAfterRetentionLoseNoMetadata) {
+  const api::ReportedRun run = api::run_with_report(plan_of(R"(cluster:
+  config: {metadata.log.max.record.bytes.between.snapshots: 1000, metadata.max.retention.ms: 20000}
+topics: {orders: {replicas: [[1, 2, 3]]}}
+steps: [stop: controller-1, start: controller-1, wait: 3m, stop: controller-1, start: controller-1, wait: 10s]
+)"));
+  EXPECT_THAT(run.result.findings, testing::IsEmpty()) << run.report;
+}
+
+TEST(Quorum, ALeaderThatIsWipedLastOfAllStillRejoins) {
+  EXPECT_TRUE(holds(three_voters + "\n  - wipe: controller"));
+}
+
+TEST(Quorum, Before341ANodeOutlivesItsRaftThread) {
+  EXPECT_TRUE(holds(R"(kafka: "3.3"
+settle: false
+topics: {orders: {replicas: [[1, 2, 3]]}}
+steps: [wait: 5s, wipe: controller-1, start: controller-1, stop: controller-1, start: controller-1, wait: 5s]
+expect: {state: [{broker: brokers, running: $running}]}
+params: {running: true}
+)"));
+}
+
+TEST(Quorum, ALateRegistrationFencesAHealthyBrokerBefore39) {
+  const std::string yaml = "params: {fenced: true}\nsettle: false\n" + orders + R"(
+  - stop: 3
+  - hold: {name: first, api: BrokerRegistration, from: 3, count: 1}
+  - start: 3
+  - until: {partition: orders-0, isr: [1, 2, 3]}
+  - release: first
+  - wait: 20s
+  - check: {broker: 3, fenced: $fenced}
+)";
+  EXPECT_TRUE(holds(yaml, {.set = {"kafka=3.8"}}));
+  EXPECT_TRUE(holds(yaml, {.set = {"kafka=3.9", "fenced=false"}}));
+}
+
 }  // namespace
 }  // namespace ksim::runner_test

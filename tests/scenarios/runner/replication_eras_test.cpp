@@ -138,5 +138,40 @@ steps:
   EXPECT_TRUE(holds(yaml, {.set = {"kafka=3.5", "leo=6"}}));
 }
 
+TEST(ReplicationEras, AFetcherWithNoBackoffLetsTimePass) {
+  const std::string yaml = orders + "\n  - produce: {by: shop, count: 5}\n  - stop: 1\n  - wait: 1s";
+  EXPECT_TRUE(holds(yaml, {.set = {"kafka=0.8.2"}}));
+  EXPECT_TRUE(holds(yaml, {.set = {"replica.fetch.backoff.ms=0"}}));
+}
+
+TEST(ReplicationEras, AFollowerThatMayNotTruncateHandsOverItsLeadershipsFrom011) {
+  const std::string yaml = R"(params: {leader: 1}
+settle: false
+cluster: {config: {unclean.leader.election.enable: false}}
+topics:
+  orders: {replicas: [[1, 2]]}
+  other: {replicas: [[2, 1]]}
+producers: {shop: {topic: orders, config: {acks: all}}}
+steps:
+  - produce: {by: shop, count: 10}
+  - wait: 1s
+  - stop: 2
+  - wipe: 1
+  - wait: 10s
+  - start: 1
+  - until: {partition: orders-0, view: 1, leader: 1}
+  - hold: {name: end, api: ListOffsets, from: 2}
+  - start: 2
+  - until: {held: end}
+  - until: {partition: other-0, isr: [1, 2]}
+  - elect: {partition: other-0}
+  - release: end
+  - until: {broker: 2, running: false, within: 1s}
+expect: {lost: 10, state: [{partition: other-0, leader: $leader}]}
+)";
+  EXPECT_TRUE(holds(yaml, {.set = {"kafka=0.10.2", "leader=2"}}));
+  EXPECT_TRUE(holds(yaml, {.set = {"kafka=0.10.2", "out-of-range-exits-cleanly=true"}}));
+}
+
 }  // namespace
 }  // namespace ksim::runner_test

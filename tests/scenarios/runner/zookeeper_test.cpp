@@ -83,7 +83,7 @@ TEST(ZooKeeperMode, ANewControllerDropsDeadFollowersOnlyOnLaterReleases) {
 }
 
 TEST(ZooKeeperMode, AControlledShutdownPicksByIsrOrderOnlyOnOldReleases) {
-  for (const auto& [release, leader] : std::map<std::string, int>{{"0.10.0", 4}, {"0.10.1", 3}}) {
+  for (const auto& [release, leader] : std::map<std::string, int>{{"0.9", 4}, {"0.10.0", 3}}) {
     EXPECT_TRUE(holds(under_zookeeper(release, fmt::format(R"(
   - stop: 3
   - start: 3
@@ -183,6 +183,58 @@ TEST(ZooKeeperMode, RandomFaultsLoseNothingAndTheClusterRecovers) {
     const Result result = run(plan_of(yaml), {.round_trip_messages = true});
     EXPECT_TRUE(result.ok) << yaml;
     EXPECT_GT(result.ledger.acked, 0) << yaml;
+  }
+}
+
+TEST(ZooKeeperMode, AReassignmentUnderLoadBreaksNoPromise) {
+  for (const char* release : {"0.10.0", "2.3", "3.9"}) {
+    EXPECT_TRUE(holds(under_zookeeper(release, R"(
+  - reassign: {partition: orders-0, replicas: [2]}
+  - until: {partition: orders-0, ar: [2], isr: [2]}
+  - wait: 100ms)"),
+                      {.set = {"shop:rate=500/s"}}));
+  }
+}
+
+TEST(ZooKeeperMode, ACancelledMoveLeavesAStrayLogFrom26To340) {
+  for (const auto& [release, stray] :
+       std::map<std::string, bool>{{"2.5", false}, {"2.8", true}, {"3.4.1", false}}) {
+    const std::string yaml = under_zookeeper(release, R"(
+  - hold: {name: copy, api: Fetch, from: 1}
+  - reassign: {partition: orders-0, replicas: [2, 3, 1]}
+  - until: {held: copy}
+  - reassign: {partition: orders-0, cancel: true}
+  - wait: 1s)");
+    const api::ReportedRun run = api::run_with_report(plan_of(yaml));
+    EXPECT_TRUE(run.result.ok) << run.report;
+    EXPECT_EQ(run.report.find("broker 1 obeys StopReplica") == std::string::npos, stray) << run.report;
+  }
+}
+
+TEST(ZooKeeperMode, AStuckMoveHoldsUpPreferredElectionsBefore34) {
+  for (const auto& [release, leader] : std::map<std::string, int>{{"3.3", 3}, {"3.4", 2}}) {
+    EXPECT_TRUE(
+        holds(under_zookeeper(release, fmt::format(R"(
+  - create-topic: {{name: other, replicas: [[3]]}}
+  - hold: {{name: copy, api: Fetch, from: 1}}
+  - reassign: {{partition: other-0, replicas: [1]}}
+  - stop: 2
+  - start: 2
+  - wait: 40s
+  - check: {{partition: orders-0, leader: {}}})",
+                                                   leader)),
+              {.set = {"auto.leader.rebalance.enable=true", "leader.imbalance.check.interval.seconds=30"}}));
+  }
+}
+
+TEST(ZooKeeperMode, ABrokerNeedsZooKeeperToStopCleanlyBefore30) {
+  for (const auto& [release, leader] : std::map<std::string, int>{{"2.8", 2}, {"3.0", 3}}) {
+    EXPECT_TRUE(holds(under_zookeeper(release, fmt::format(R"(
+  - cut: {{a: 2, b: controllers}}
+  - parallel:
+      - stop: 2
+      - [wait: 2s, check: {{partition: orders-0, leader: {}}}, heal: all])",
+                                                           leader))));
   }
 }
 

@@ -11,6 +11,10 @@ namespace {
 
 constexpr std::int32_t metadata_fetch_wait_ms = 500;
 
+[[noreturn]] void fail_on_lost_metadata() {
+  throw RaftFailure{"the controller has lost metadata that was committed"};
+}
+
 }  // namespace
 
 LogFollower::LogFollower(MetadataLog& log, const BrokerConfig& config, const QuorumState& state,
@@ -69,7 +73,7 @@ bool LogFollower::take(const FetchSnapshotResponse::Partition& part) {
   if (std::ssize(download_->content) < part.size) return true;
   const Download whole = std::move(*download_);
   download_.reset();
-  if (whole.id.end_offset < high_watermark_) halt();
+  if (whole.id.end_offset < high_watermark_) fail_on_lost_metadata();
   log_.install_snapshot(whole.id, sim::Bytes::copy_of(whole.content));
   commit_up_to(whole.id.end_offset);
   return true;
@@ -90,7 +94,7 @@ void LogFollower::truncate(FetchResponse::DivergingEpoch divergence) {
   const EpochEnd own = log_.end_of_epoch(divergence.epoch);
   const Offset end =
       own.epoch == divergence.epoch ? std::min(own.end_offset, divergence.end_offset) : own.end_offset;
-  if (std::min(end, divergence.end_offset) < log.high_watermark()) halt();
+  if (std::min(end, divergence.end_offset) < log.high_watermark()) fail_on_lost_metadata();
   const std::lock_guard lock(log.mutex());
   log_.disk().access();
   log.truncate_to(end);
@@ -98,14 +102,10 @@ void LogFollower::truncate(FetchResponse::DivergingEpoch divergence) {
 
 void LogFollower::commit_up_to(Offset end) {
   if (end == high_watermark_) return;
-  if (end < high_watermark_) halt();
+  if (end < high_watermark_) fail_on_lost_metadata();
   high_watermark_ = end;
   log_.log().update_high_watermark(end);
   on_commit_();
-}
-
-void LogFollower::halt() const {
-  log_.process().exit(sim::ExitReason::halted, "the controller has lost metadata that was committed");
 }
 
 }  // namespace ksim

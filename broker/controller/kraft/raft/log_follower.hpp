@@ -11,6 +11,11 @@
 
 namespace ksim {
 
+/// The quorum has contradicted what a node knows for certain, which in Kafka ends its Raft thread.
+struct RaftFailure {
+  std::string_view cause;
+};
+
 /// Makes a node's metadata log a copy of the leader's. A voter syncs what it gets before it asks for more,
 /// since its next fetch is its acknowledgement. A broker never syncs.
 class LogFollower {
@@ -24,7 +29,7 @@ class LogFollower {
 
   /// Asks for the next records, or for the next part of a snapshot.
   void ask(VoterConnection& voter, Uuid directory) const;
-  /// These take the leader's answer, and BLOCK. False if it was of no use.
+  /// These take the leader's answer, and BLOCK. False if it was of no use. They may throw RaftFailure.
   bool take(const FetchResponse::Partition& result);
   bool take(const FetchSnapshotResponse::Partition& part);
   void abandon_snapshot() { download_.reset(); }
@@ -39,7 +44,6 @@ class LogFollower {
   bool append(const sim::ByteChain& records);
   void truncate(FetchResponse::DivergingEpoch divergence);
   void commit_up_to(Offset end);
-  [[noreturn]] void halt() const;
 
   MetadataLog& log_;
   const BrokerConfig& config_;

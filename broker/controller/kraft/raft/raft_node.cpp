@@ -57,6 +57,21 @@ void RaftNode::recover(Uuid directory) {
 }
 
 void RaftNode::run() {
+  std::string_view failure;
+  try {
+    poll();
+  } catch (const RaftFailure& thrown) {
+    failure = thrown.cause;
+  }
+  if (!failure.empty()) {
+    if (config_.has.raft_failure_halts) log_.process().exit(sim::ExitReason::halted, failure);
+    log_.process().emit(RaftThreadDied{failure});
+    woken_.wait([this] { return is_shutting_down(); });
+  }
+  for (const auto& peer : peers_.all()) peer->disconnect();
+}
+
+void RaftNode::poll() {
   while (!has_shut_down()) {
     has_work_ = false;
     do_what_is_due();
@@ -72,7 +87,6 @@ void RaftNode::run() {
       serve(*request.message, request.responder);
     }
   }
-  for (const auto& peer : peers_.all()) peer->disconnect();
 }
 
 void RaftNode::begin_shutdown() {
@@ -120,7 +134,7 @@ sim::Time RaftNode::next_deadline() const {
 
 void RaftNode::change_roles() {
   if (state_.contradicted()) {
-    log_.process().exit(sim::ExitReason::halted, "a voter has contradicted it about who leads the quorum");
+    throw RaftFailure{"a voter has contradicted it about who leads the quorum"};
   }
   while (const std::optional<RoleChange> change = state_.take_change()) {
     leader_.reset();

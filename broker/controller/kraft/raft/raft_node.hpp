@@ -58,6 +58,7 @@ class RaftNode {
   LogEnd log_end() const { return {log_.last_epoch(), log_.log().end_offset()}; }
   bool is_shutting_down() const { return give_up_at_ != sim::never; }
   sim::Time time_out_at() const { return state_.deadline() + lateness_; }
+  void poll();
   bool has_shut_down() const;
   void wake();
   void wait_until(sim::Time deadline);

@@ -193,6 +193,8 @@ void on_znode_change(ControllerTerm& term, const std::string& path) {
 }
 
 void rebalance_leaders(ControllerTerm& term) {
+  const auto is_moving = [](const auto& each) { return each.assignment.is_moving(); };
+  if (!term.self.config.has.rebalances_during_moves && !term.select(is_moving).empty()) return;
   struct Share {
     std::int64_t preferred = 0;
     ControlledPartitions led_by_others;

@@ -9,11 +9,6 @@ namespace {
 
 constexpr sim::Duration first_rebalance_delay = std::chrono::seconds(5);
 
-std::int32_t number_in(const ZkAnswer& answer, std::int32_t otherwise) {
-  return static_cast<std::int32_t>(
-      znode::decode<znode::Number>(answer).value_or(znode::Number{otherwise}).number);
-}
-
 }  // namespace
 
 ZkController::ZkController(ZkBrokerContext& self)
@@ -115,7 +110,7 @@ bool ZkController::attempt(const std::function<bool()>& work, bool& write_refuse
 BrokerId ZkController::check_who_is_controller(bool write_refused) {
   const auto answers =
       self_.zookeeper.read({{ZkLook::exists, znode::controller, true}, {ZkLook::data, znode::controller}});
-  const BrokerId holder(number_in(answers.back(), -1));
+  const BrokerId holder = znode::controller_in(answers.back());
   if (holder != self_.id) resign(write_refused);
   return holder;
 }
@@ -130,7 +125,7 @@ void ZkController::resign(bool write_refused) {
 void ZkController::stand_for_election() {
   const ZkQuery epoch_query{ZkLook::data, znode::controller_epoch};
   const ZkAnswer last = self_.read(epoch_query);
-  const ControllerEpoch epoch(number_in(last, 0) + 1);
+  const ControllerEpoch epoch(znode::number_in(last, 0) + 1);
   const ZkOutcome outcome = self_.write(
       {{{ZkOperation::Kind::create_ephemeral, znode::controller, wire::encode(znode::Number{self_.id.value})},
         {ZkOperation::Kind::set, znode::controller_epoch, wire::encode(znode::Number{epoch.value}),
@@ -139,7 +134,7 @@ void ZkController::stand_for_election() {
     // The write may have been a repeat of one that got through.
     const BrokerId holder = check_who_is_controller();
     if (!holder.valid() && last.code == ZkCode::ok) push_election();
-    if (holder != self_.id || number_in(self_.read(epoch_query), 0) != epoch.value) return;
+    if (holder != self_.id || znode::number_in(self_.read(epoch_query), 0) != epoch.value) return;
   }
   term_ = std::make_unique<ControllerTerm>(ControllerTerm{
       self_, epoch, last.version + 1, [this](ControllerTerm::Task task) { push(std::move(task)); }});

@@ -7,7 +7,8 @@
 
 namespace ksim {
 
-/// A connection to whichever broker the last UpdateMetadata came from, for one fiber at a time.
+/// A connection to the controller, for one fiber at a time. Unless told, it takes that to be whichever broker
+/// the last UpdateMetadata came from.
 class ControllerLine {
  public:
   explicit ControllerLine(ZkBrokerContext& self) : self_(self) {}
@@ -15,12 +16,16 @@ class ControllerLine {
   /// One attempt. BLOCKS. Null if no controller is known, or it did not answer.
   template <class Request>
   PacketPtr<typename Request::Response> call(Request request) {
-    return aim() ? channel_->call(make_packet(std::move(request))) : nullptr;
+    return call(self_.controller, std::move(request));
+  }
+  template <class Request>
+  PacketPtr<typename Request::Response> call(BrokerId controller, Request request) {
+    return aim(controller) ? channel_->call(make_packet(std::move(request))) : nullptr;
   }
 
  private:
-  bool aim() {
-    const BrokerImage* controller = self_.image.broker(self_.controller);
+  bool aim(BrokerId id) {
+    const BrokerImage* controller = self_.image.broker(id);
     if (controller == nullptr) return false;
     if (std::exchange(aimed_at_, controller->id) == controller->id) return true;
     const BrokerConfig& config = self_.config;
