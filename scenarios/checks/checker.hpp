@@ -52,7 +52,7 @@ class Checker {
                              FindingClass kind = FindingClass::violation);
   /// "damage to its disk at 9.210s", while that replica's files may still show it.
   std::optional<std::string> damage_to(const PartitionView& partition, BrokerId broker) const;
-  /// "controller 1's disk was wiped at 9.210s", if the quorum has gone back on an epoch or a commit since.
+  /// "controller-1's disk was wiped at 9.210s", if the quorum has gone back on an epoch or a commit since.
   std::optional<std::string> harm_to_quorum() const;
   /// Has any check been violated so far?
   bool violated() const;

@@ -20,16 +20,17 @@ struct BorrowedStack {
   static void deallocate(boost::context::stack_context& /*stack*/) noexcept {}
 };
 
-// Boost's own frames outlive a fiber's last switch, and have their locals on its fake stack. The sanitizer
-// frees one only when it is left for good, so we pretend to visit it.
-void free_fake_stack(void* fake_stack) {
-  void* own = nullptr;
+// Boost visits a new stack while it makes the fiber. Unless the sanitizer takes that for a switch, it puts
+// those frames' locals on the maker's fake stack, which the new fiber may outlive.
+void as_a_round_trip(const auto& work) {
+  void* fake_stack = nullptr;
   const void* bottom = nullptr;
   std::size_t size = 0;
-  start_switch(&own, nullptr, 0);
+  start_switch(&fake_stack, nullptr, 0);
+  work();
   finish_switch(fake_stack, &bottom, &size);
-  start_switch(nullptr, bottom, size);
-  finish_switch(own, nullptr, nullptr);
+  start_switch(&fake_stack, bottom, size);
+  finish_switch(fake_stack, nullptr, nullptr);
 }
 
 }  // namespace
@@ -40,18 +41,19 @@ Fiber::Fiber(FiberPool& pool) : Task(nullptr), pool_(pool), stack_(Stacks(stack_
   const std::size_t stagger = pool.fibers_.size() * 5 * 256 % 4096;
   const boost::context::preallocated usable(static_cast<char*>(stack_.sp) - stagger, stack_.size - stagger,
                                             stack_);
-  other_side_ = boost::context::fiber(std::allocator_arg, usable, BorrowedStack{},
-                                      [this](boost::context::fiber&& resumer) {
-                                        other_side_ = std::move(resumer);
-                                        main();
-                                        return std::move(other_side_);
-                                      });
+  as_a_round_trip([&] {
+    other_side_ = boost::context::fiber(std::allocator_arg, usable, BorrowedStack{},
+                                        [this](boost::context::fiber&& resumer) {
+                                          other_side_ = std::move(resumer);
+                                          main();
+                                          return std::move(other_side_);
+                                        });
+  });
 }
 
 Fiber::~Fiber() {
   retiring_ = true;
   switch_in();
-  free_fake_stack(last_fake_stack_);
   forget_stack(stack_bottom(), stack_.size);
   Stacks(stack_bytes).deallocate(stack_);
 }
@@ -73,7 +75,7 @@ void Fiber::main() {
     pool_.idle_.push_back(this);
     switch_out();
   }
-  start_switch(&last_fake_stack_, resumer_stack_.bottom, resumer_stack_.size);
+  start_switch(nullptr, resumer_stack_.bottom, resumer_stack_.size);
 }
 
 inline void Fiber::run_body() {

@@ -79,7 +79,6 @@ class Fiber final : public Task {
   bool retiring_ = false;
   boost::context::stack_context stack_;
   StackBounds resumer_stack_;
-  void* last_fake_stack_ = nullptr;
 };
 
 class FiberPool {

@@ -75,7 +75,7 @@ struct QuorumHistory {
   struct Forgotten {
     LeaderEpoch epoch;
     Offset log_end;
-    /// "controller 1's disk was wiped at 9.210s".
+    /// "controller-1's disk was wiped at 9.210s".
     std::string how;
   };
   struct WrittenBatch {

@@ -99,8 +99,8 @@ TEST_F(QuorumChecks, AllowUncommittedRecordsToBeReplaced) {
 TEST_F(QuorumChecks, ElectionSafetyFiresOnASecondVoteAndASecondLeader) {
   elect(3, 1, 2);
   EXPECT_THAT(findings(),
-              are("election-safety violation: controller 2 voted for two candidates in epoch 1",
-                  "election-safety violation: controller 3 .* epoch 1, which controller 1 had won"));
+              are("election-safety violation: controller-2 voted for two candidates in epoch 1",
+                  "election-safety violation: controller-3 .* epoch 1, which controller-1 had won"));
 }
 
 TEST_F(QuorumChecks, ElectionSafetyFiresWithoutAMajorityAndOnAFallingEpoch) {
@@ -116,8 +116,8 @@ TEST_F(QuorumChecks, AWipeExcusesOnlyTheEpochsThatItForgot) {
   elect(1, 2, 2);
   become(3, QuorumRole::leader, 2);
   EXPECT_THAT(findings(),
-              are("election-safety permitted: .* epoch 1, .* controller 2's disk was wiped at .*",
-                  ".* violation: .* with 0 of 3 votes", ".* violation: .* which controller 1 had won"));
+              are("election-safety permitted: .* epoch 1, .* controller-2's disk was wiped at .*",
+                  ".* violation: .* with 0 of 3 votes", ".* violation: .* which controller-1 had won"));
 }
 
 TEST_F(QuorumChecks, LogMatchingFiresWhenALeaderLacksCommittedRecords) {
@@ -126,7 +126,7 @@ TEST_F(QuorumChecks, LogMatchingFiresWhenALeaderLacksCommittedRecords) {
   write(3, 2, 2, 0);
   commit(3, 1);
   EXPECT_THAT(findings(),
-              are("metadata-log-matching violation: controller 3 has committed other .* offset 0 on"));
+              are("metadata-log-matching violation: controller-3 has committed other .* offset 0 on"));
 }
 
 TEST_F(QuorumChecks, LogMatchingPermitsTheLossOfWhatAWipedVoterHeld) {
@@ -135,7 +135,7 @@ TEST_F(QuorumChecks, LogMatchingPermitsTheLossOfWhatAWipedVoterHeld) {
   write(3, 2, 2, 0);
   commit(3, 1);
   EXPECT_THAT(findings(),
-              are("metadata-log-matching permitted: .* offset 0 on, after controller 2's disk was wiped.*"));
+              are("metadata-log-matching permitted: .* offset 0 on, after controller-2's disk was wiped.*"));
 }
 
 TEST_F(QuorumChecks, LogMatchingFiresOnAlteredCopiesAndEarlyCommits) {
@@ -146,10 +146,10 @@ TEST_F(QuorumChecks, LogMatchingFiresOnAlteredCopiesAndEarlyCommits) {
   commit(2, 2);
   commit(1, 2);
   append(3, true, 1, 1);
-  EXPECT_THAT(findings(), are("metadata-log-matching violation: controller 3 stored .* did not write",
-                              ".* violation: controller 2 takes .* no leader has committed",
-                              ".* violation: controller 1 committed .* no majority had synced",
-                              ".* violation: controller 3 wrote metadata without leading epoch 1"));
+  EXPECT_THAT(findings(), are("metadata-log-matching violation: controller-3 stored .* did not write",
+                              ".* violation: controller-2 takes .* no leader has committed",
+                              ".* violation: controller-1 committed .* no majority had synced",
+                              ".* violation: controller-3 wrote metadata without leading epoch 1"));
 }
 
 }  // namespace
