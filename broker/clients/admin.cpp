@@ -120,14 +120,19 @@ std::vector<Result> Admin::elect_leaders(Election type, const std::vector<Partit
         .partitions.push_back(partition.index);
   }
   CallRunner::Budget budget = runner_->new_budget();
-  const auto response = runner_->call(controller, budget, request);
-  const ErrorCode error = response != nullptr ? response->body.error_code : ErrorCode::request_timed_out;
-  std::vector<Result> results = all_with(error, partitions.size());
-  if (error != ErrorCode::none) return results;
-  std::ranges::transform(partitions, results.begin(), [&](const Partition& partition) {
-    return election_result(response->body, partition);
-  });
-  return results;
+  // Java's client would not ask again, but Kafka's tool never has a stale controller in mind.
+  while (const auto response = runner_->call(controller, budget, request)) {
+    std::vector<Result> results = all_with(response->body.error_code, partitions.size());
+    if (response->body.error_code == ErrorCode::none) {
+      std::ranges::transform(partitions, results.begin(), [&](const Partition& partition) {
+        return election_result(response->body, partition);
+      });
+    }
+    if (std::ranges::count(results, ErrorCode::not_controller, &Result::error) == 0) return results;
+    runner_->forget_controller();
+    if (!runner_->back_off(budget)) break;
+  }
+  return all_with(ErrorCode::request_timed_out, partitions.size());
 }
 
 std::vector<Result> Admin::delete_records(const std::vector<PartitionAt>& before) {

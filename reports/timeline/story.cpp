@@ -86,6 +86,7 @@ void Story::attach(sim::Simulation& simulation) {
 std::string Story::node(sim::HostId host) const { return wording::node(names_.host(host)); }
 
 Story::ItemPtr Story::add(EntryKind kind, std::string text) {
+  if (kind == EntryKind::step) last_step_at_ = now();
   if (items_.size() >= capacity) details_left_out_ += shorten(items_, capacity / 2);
   return items_.emplace_back(std::make_shared<Item>(Item{.entry = {now(), kind, std::move(text)},
                                                          .last_at = now(),
@@ -106,7 +107,9 @@ bool Story::tell(EntryKind kind, std::string text) {
 void Story::tell_of_node(EntryKind kind, std::string_view pattern, std::string node) {
   const Key key{pattern, 0, 0};
   const ItemPtr previous = open_[key];
-  if (previous != nullptr && now() - previous->entry.at <= same_moment &&
+  // A line before a step must not tell of what the step caused.
+  const auto follows_step = [&] { return kind != EntryKind::step && last_step_at_ > previous->entry.at; };
+  if (previous != nullptr && now() - previous->entry.at <= same_moment && !follows_step() &&
       std::ranges::count(previous->nodes, node) == 0) {
     previous->nodes.push_back(std::move(node));
     return;

@@ -103,6 +103,7 @@ class Story {
   std::map<Key, ItemPtr> open_;
   ItemPtr last_told_;  // Flows do not count.
   sim::Duration last_told_at_{};
+  sim::Duration last_step_at_{};
   std::uint64_t chapter_ = 0;
   std::uint64_t decision_ = 0;
   std::int64_t details_left_out_ = 0;

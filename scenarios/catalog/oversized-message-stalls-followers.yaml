@@ -5,11 +5,12 @@ settle: false
 topics:
   orders: {replicas: [[1, 2, 3]], config: {max.message.bytes: 3000000}}
 producers:
-  shop: {topic: orders, config: {acks: 1, max.request.size: 3000000}}
+  shop: {topic: orders, config: {acks: 1}}
+  bulk: {topic: orders, size: 2000000, config: {acks: 1, max.request.size: 3000000}}
 steps:
   - produce: {by: shop, count: 5}
   - say: The topic allows a message of 2 MB, but followers ask for at most 1 MiB.
-  - produce: {by: shop, count: 1, size: 2000000}
+  - produce: {by: bulk, count: 1}
   - produce: {by: shop, count: 5}
   - wait: 25s
 expect:

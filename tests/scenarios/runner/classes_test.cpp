@@ -86,7 +86,8 @@ steps:
   - hold: {name: replies, api: Produce, kind: response, count: 1}
   - repeat: {times: 2, do: [produce: {by: shop, count: 1, wait: false}, wait: 1s]}
   - kill: 1
-  - start: 1)"),
+  - start: 1
+  - wait: 20s)"),
       AllOf(Contains(StartsWith("permitted lost-write")), Contains(StartsWith("violation duplicate"))));
 }
 

@@ -97,6 +97,7 @@ class QuorumStorm {
     yaml_ = fmt::format(R"(seed: {}
 kafka: "{}"
 cluster:
+  coordinator: kraft
   controllers: {}
   disk: {{fsync: {}ms}}
   config: {{metadata.log.max.record.bytes.between.snapshots: 2000, metadata.max.retention.bytes: 1}}

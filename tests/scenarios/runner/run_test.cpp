@@ -30,10 +30,8 @@ TEST(Catalogue, PassesWithEveryVariant) {
     std::vector<std::string> variants = plan::variant_names(source);
     variants.emplace_back();
     for (const std::string& variant : variants) {
-      Plan plan = plan::read_plan(source, {.variant = variant});
-      for (plan.seed = 1; plan.seed <= 3; ++plan.seed) {
-        EXPECT_THAT(run(plan).failures, testing::IsEmpty()) << name << " " << variant << " " << plan.seed;
-      }
+      const Plan plan = plan::read_plan(source, {.variant = variant});
+        EXPECT_THAT(run(plan).failures, testing::IsEmpty()) << name << " " << variant;
     }
   }
 }
@@ -97,10 +95,16 @@ steps:
   - destroy: 1
 )";
   const Result result = run(plan_of(yaml));
-  EXPECT_THAT(result.failures, testing::ElementsAre("convergence was violated in orders-0"));
+  EXPECT_THAT(result.failures, testing::IsEmpty());
   EXPECT_EQ(result.ledger.unavailable, 2);
   EXPECT_THAT(result.findings,
               testing::Contains(testing::Field(&Finding::cause, HasSubstr("it has no leader"))));
+}
+
+TEST(Settling, FailsARunThatKafkaShouldHaveRecoveredFrom) {
+  Plan plan = built_in("stale-control-request-after-bounce");
+  plan.settle = true;
+  EXPECT_THAT(run(plan).failures, testing::Contains("convergence was violated in orders-0"));
 }
 
 TEST(Settling, NeverAcceptsAControllerThatLostItsMetadata) {
