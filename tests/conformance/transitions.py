@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from .scenario import Document
 
 PASSIVE_VERBS = ("wait", "at", "until", "check", "always", "never")
+REQUEST_TIMEOUT_MS = 30_000
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,17 @@ def _merge_racing_joins(sequence: list[Transition], timeline: list[Document]) ->
 
 
 def has_race(timeline: list[Document]) -> bool:
-    return _brokers_race(timeline) or _directory_assignment_races(timeline)
+    return _brokers_race(timeline) or _directory_assignment_races(timeline) or _timeouts_race(timeline)
+
+
+def _timeouts_race(timeline: list[Document]) -> bool:
+    """A leader that is cut off from its followers times a write out just when the producer does."""
+    steps = [entry for entry in timeline if "step" in entry]
+    after_cut = itertools.dropwhile(lambda entry: entry["step"] != "cut", steps)
+    return any(
+        step["step"] == "produce" and following["at_ms"] - step["at_ms"] >= REQUEST_TIMEOUT_MS
+        for step, following in itertools.pairwise(after_cut)
+    )
 
 
 def _directory_assignment_races(timeline: list[Document]) -> bool:

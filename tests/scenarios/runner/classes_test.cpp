@@ -87,7 +87,7 @@ steps:
   - repeat: {times: 2, do: [produce: {by: shop, count: 1, wait: false}, wait: 1s]}
   - kill: 1
   - start: 1
-  - wait: 20s)"),
+  - wait: 40s)"),
       AllOf(Contains(StartsWith("permitted lost-write")), Contains(StartsWith("violation duplicate"))));
 }
 

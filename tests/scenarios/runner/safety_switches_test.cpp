@@ -16,34 +16,18 @@ std::vector<Plan> with_its_variants(const plan::Source& source) {
   return plans;
 }
 
-bool is_on(const SwitchRow& row, const Plan& plan) {
-  return switches_of(plan::controller_software(plan)).*row.field;
-}
-
-bool differ_only_in(const SwitchRow& row, Plan off, Plan on) {
-  if (is_on(row, off) || !is_on(row, on)) return false;
-  for (Plan* each : {&off, &on}) {
-    each->switches.erase(std::string(row.name));
-    each->expect = {};
-    each->about.clear();
-  }
-  return off == on;
-}
-
-// A switch that adds a promise, as ELR does, prevents a loss that was permitted without it.
-bool prevents_harm(const Result& off, const Result& on) {
-  const auto violates = [](const Result& result) {
-    return std::ranges::count(result.findings, FindingClass::violation, &Finding::kind) > 0;
-  };
-  return off.ok && on.ok && !violates(on) && (violates(off) || (off.ledger.lost > 0 && on.ledger.lost == 0));
+// The same steps and expectations, which allow no violation, must pass with the switch and fail without.
+bool depends_on(const SwitchRow& row, Plan plan) {
+  if (!(switches_of(plan::controller_software(plan)).*row.field) || !plan.expect.violations.empty())
+    return false;
+  if (!run(plan).ok) return false;
+  plan.switches[std::string(row.name)] = false;
+  return !run(plan).ok;
 }
 
 bool shows(const SwitchRow& row, const std::vector<Plan>& plans) {
-  return std::ranges::any_of(plans, [&](const Plan& off) {
-    return std::ranges::any_of(plans, [&](const Plan& on) {
-      return differ_only_in(row, off, on) && prevents_harm(run(off), run(on));
-    });
-  });
+  return std::ranges::any_of(plans, [&](const Plan& plan) { return plan.switches.contains(row.name); }) &&
+         std::ranges::any_of(plans, [&](const Plan& plan) { return depends_on(row, plan); });
 }
 
 TEST(SafetySwitches, EachHasAScenarioThatFailsWithItOffAndPassesWithItOn) {
@@ -54,7 +38,7 @@ TEST(SafetySwitches, EachHasAScenarioThatFailsWithItOffAndPassesWithItOn) {
     if (!row.safety) continue;
     EXPECT_TRUE(
         std::ranges::any_of(scenarios, [&](const std::vector<Plan>& plans) { return shows(row, plans); }))
-        << "no scenario of the catalogue has a variant that flips just " << row.name << " and shows the harm";
+        << "no scenario of the catalogue flips " << row.name << " and fails only without it";
   }
 }
 
