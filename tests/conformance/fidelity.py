@@ -28,7 +28,9 @@ def current_page() -> str:
             groups[scenario.release, coordinator].append((scenario, recording.observation))
     newest_first = sorted(sorted(groups), key=lambda group: group[0], reverse=True)
     rows = [_row(*group, groups[group]) for group in newest_first]
-    unseen = [line for line in reversed(LAST_PATCHES) if not any(str(it).startswith(f"{line}.") for it, _ in groups)]
+    unseen = [
+        line for line in reversed(LAST_PATCHES) if not any(str(it).startswith(f"{line}.") for it, _ in groups)
+    ]
     rows.append(f"| Source only | | | | | | Kafka {', '.join(unseen)}, and 0.10.1 back to 0.8.2 |\n")
     return TABLE.sub(lambda _: HEADER + "".join(rows), paths.FIDELITY_PAGE.read_text())
 

@@ -139,7 +139,8 @@ steps:
 }
 
 TEST(ReplicationEras, AFetcherWithNoBackoffLetsTimePass) {
-  const std::string yaml = orders + "\n  - produce: {by: shop, count: 5}\n  - wait: 1s\n  - stop: 1\n  - wait: 1s";
+  const std::string yaml =
+      orders + "\n  - produce: {by: shop, count: 5}\n  - wait: 1s\n  - stop: 1\n  - wait: 1s";
   EXPECT_TRUE(holds(yaml, {.set = {"kafka=0.8.2"}}));
   EXPECT_TRUE(holds(yaml, {.set = {"replica.fetch.backoff.ms=0"}}));
 }

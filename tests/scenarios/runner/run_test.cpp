@@ -31,7 +31,7 @@ TEST(Catalogue, PassesWithEveryVariant) {
     variants.emplace_back();
     for (const std::string& variant : variants) {
       const Plan plan = plan::read_plan(source, {.variant = variant});
-        EXPECT_THAT(run(plan).failures, testing::IsEmpty()) << name << " " << variant;
+      EXPECT_THAT(run(plan).failures, testing::IsEmpty()) << name << " " << variant;
     }
   }
 }
