@@ -32,6 +32,7 @@ struct Row {
       : name(key), default_value(initial), accepts(std::move(parser.accepts)) {
     set = [field, parse = std::move(parser.parse)](Config& config, std::string_view text) {
       const std::optional<Value> value = parse(text);
+      // NOLINTNEXTLINE(bugprone-optional-value-conversion): only some fields are optional
       if (value) field_of(config, field) = static_cast<Field>(*value);
       return value.has_value();
     };

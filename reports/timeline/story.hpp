@@ -46,7 +46,7 @@ class Story {
 
   // Calls handler(stamp, event) for each such event since begin().
   template <class E>
-  void on(auto handler) {
+  void on(const auto& handler) {
     simulation_->events().subscribe<E>([this, handler](const sim::Stamp& stamp, const E& event) {
       if (has_begun()) handler(stamp, event);
     });

@@ -21,7 +21,7 @@ class Signal {
     while (!holds()) wait();
   }
   template <class Condition>
-  bool wait_until(Time deadline, Condition holds) {
+  bool wait_until(Time deadline, const Condition& holds) {
     while (!holds()) {
       if (!wait_until(deadline)) return holds();
     }

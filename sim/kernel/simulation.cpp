@@ -33,6 +33,7 @@ class Simulation::Activation {
 
 Simulation::Simulation(std::uint64_t seed) : seed_(seed), fibers_(std::make_unique<FiberPool>(*this)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a fault of ksim can throw while fibers unwind
 Simulation::~Simulation() {
   shut_down();
   Recycler::drain();

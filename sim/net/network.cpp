@@ -12,6 +12,7 @@ Network::Network(Simulation& simulation, LinkProperties defaults)
   simulation.on_power_on([this](Host& /*host*/) { wake_stalled_pipes(); });
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): as in ~Simulation
 Network::~Network() { simulation_.shut_down(); }
 
 void Network::listen(Process& process, std::function<void(Socket)> accept) {

@@ -13,7 +13,7 @@ void EventBus::subscribe_to_all(std::function<void(const Stamp&, const AnyEvent&
 }
 
 void EventBus::tell_catch_all(const Stamp& stamp, const AnyEvent& event) {
-  // By index, since a handler may subscribe another.
+  // NOLINTNEXTLINE(modernize-loop-convert): a handler may subscribe another
   for (std::size_t i = 0, count = catch_all_.size(); i < count; ++i) (*catch_all_[i])(stamp, event);
 }
 

@@ -12,7 +12,8 @@ constexpr sim::Duration alter_partition_backoff = std::chrono::milliseconds(50);
 // As in Kafka, the first proposal goes alone, and those made meanwhile wait for its answer.
 bool IsrSender::propose(IsrProposal proposal) {
   const PartitionId partition = proposal.partition;
-  if (!unanswered_.try_emplace(partition, std::move(proposal)).second) return false;
+  if (unanswered_.contains(partition)) return false;
+  unanswered_[partition] = std::move(proposal);
   if (!std::exchange(sending_, true)) {
     process_.spawn([this, first = next_request()] { send_until_done(first); });
   }

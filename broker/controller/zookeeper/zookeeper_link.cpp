@@ -146,15 +146,15 @@ class ZooKeeperLink final : public CoordinatorLink {
     write(std::move(request), std::move(done));
   }
   void forward(ElectLeadersRequest request, Completion<ElectLeadersRequest> done) override {
-    controller_.submit(std::move(request), std::move(done));
+    controller_.submit(std::move(request), done);
   }
   void forward(AlterPartitionReassignmentsRequest request,
                Completion<AlterPartitionReassignmentsRequest> done) override {
-    controller_.submit(std::move(request), std::move(done));
+    controller_.submit(std::move(request), done);
   }
   void forward(ListPartitionReassignmentsRequest request,
                Completion<ListPartitionReassignmentsRequest> done) override {
-    controller_.submit(std::move(request), std::move(done));
+    controller_.submit(std::move(request), done);
   }
 
  private:

@@ -40,10 +40,11 @@ std::string History::describe(const Term& term) const {
 }
 
 std::optional<Run> History::search_stints(const Partition& partition, BatchView batch, Cursor& cursor) const {
-  for (auto id = partition.stints.rbegin(); id != partition.stints.rend(); ++id) {
-    if (!stints[*id].wrote(batch, cursor.batch)) continue;
-    cursor.stint = *id;
-    return Run{*id, batch.base_offset(), batch.next_offset()};
+  for (std::size_t left = partition.stints.size(); left > 0; --left) {
+    const auto id = partition.stints[left - 1];
+    if (!stints[id].wrote(batch, cursor.batch)) continue;
+    cursor.stint = id;
+    return Run{id, batch.base_offset(), batch.next_offset()};
   }
   for (const auto& [crc, run] : partition.parts) {
     if (crc == batch.stored_crc() && run.begin == batch.base_offset() &&

@@ -93,8 +93,8 @@ class LostWrites {
     const Stint& stint = history_.stints[copy.stint];
     const std::string stored =
         fmt::format("broker {} stored them as leader of epoch {}", stint.writer().value, stint.epoch().value);
-    const Verdict unexplained{FindingClass::violation, copy.at,
-                              stored + ", and no election or disk fault explains their loss"};
+    Verdict unexplained{FindingClass::violation, copy.at,
+                        stored + ", and no election or disk fault explains their loss"};
     if (acks == Acks::all) return unexplained;
 
     const std::string opening =

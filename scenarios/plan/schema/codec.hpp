@@ -37,8 +37,8 @@ void require_known_keys(const Value& map, const Keys& keys);
 
 template <class T, class Parse, class Format>
 Codec<T> scalar(Parse parse, Format format) {
-  return {[parse](const Value& value) -> T { return parse(text_of(value)); },
-          [format](const T& object) { return Value::of(std::string(format(object))); }};
+  return {[read = std::move(parse)](const Value& value) -> T { return read(text_of(value)); },
+          [write = std::move(format)](const T& object) { return Value::of(std::string(write(object))); }};
 }
 
 // `check` throws for what it does not accept.

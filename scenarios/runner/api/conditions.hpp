@@ -42,6 +42,10 @@ class ConditionBuilder {
   }
 
   Subject subject_;
+
+ private:
+  ConditionBuilder() = default;
+  friend Self;
 };
 
 class PartitionIs : public ConditionBuilder<PartitionIs, plan::PartitionCondition> {
@@ -125,7 +129,7 @@ class ConsumerIs : public ConditionBuilder<ConsumerIs, plan::ConsumerCondition> 
 
 inline PartitionIs partition(plan::PartitionName name) { return PartitionIs(std::move(name)); }
 inline BrokerIs broker(NodeList brokers) { return BrokerIs(std::move(brokers)); }
-inline QuorumIs quorum() { return {}; }
+inline QuorumIs quorum() { return QuorumIs(); }
 inline ControllerIs controller(NodeList controllers) { return ControllerIs(std::move(controllers)); }
 inline ConsumerIs consumer(std::string name) { return ConsumerIs(std::move(name)); }
 inline plan::Condition held(std::string hold) { return plan::HeldCondition{std::move(hold)}; }

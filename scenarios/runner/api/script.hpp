@@ -170,6 +170,9 @@ class Verbs {
   const plan::Steps& steps() const { return steps_; }
 
  private:
+  Verbs() = default;
+  friend Self;
+
   template <class Kind>
   Self& on(NodeList& node, Where where) {
     return step(Kind{std::move(node.nodes)}, where);
@@ -179,6 +182,9 @@ class Verbs {
 };
 
 // Steps to nest in `when`, `repeat` or `parallel`.
-class Script : public Verbs<Script> {};
+class Script : public Verbs<Script> {
+ public:
+  Script() = default;
+};
 
 }  // namespace ksim::api

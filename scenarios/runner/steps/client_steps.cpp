@@ -85,7 +85,8 @@ void perform(const Cue& cue, const plan::Reassign& move) {
     ReassignmentTool& tool = node.reassignment_tool();
     Admin::Result result = tool.execute(partition, replicas, *move.throttle);
     if (!move.keep_throttle)
-      node.process()->spawn([&tool, partition, replicas] { tool.verify_until_done(partition, replicas); });
+      node.process()->spawn(
+          [&tool, moved = partition, target = replicas] { tool.verify_until_done(moved, target); });
     return result;
   });
 }

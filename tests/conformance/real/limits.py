@@ -77,6 +77,8 @@ def require_comparable(scenario: Scenario) -> None:
 
 def _require_setup(scenario: Scenario) -> None:
     cluster = scenario.section("cluster")
+    if keys := scenario.document.get("unapplied-overrides"):
+        raise NotComparableError(f"the harness cannot set `{keys[0]}` on real Kafka")
     _require_known(scenario.document, SECTIONS, "a scenario")
     _require_known(cluster, {"brokers", "coordinator", "controllers", "config", "disk"}, "the cluster")
     _require_known(cluster.get("disk", {}), {"writeback"}, "the disk")

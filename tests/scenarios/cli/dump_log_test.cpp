@@ -254,7 +254,8 @@ TEST_F(DumpLog, MutatedFilesGiveValidJsonAndNoChangedRecordGoesUnreported) {
     std::string bytes = bytes_of(originals[i % originals.size()]);
     for (size_t changes = 1 + random.below(3); changes > 0; --changes) {
       const auto flip = static_cast<char>(1 + random.below(255));
-      bytes[17 + random.below(bytes.size() - 17)] ^= flip;
+      char& byte = bytes[17 + random.below(bytes.size() - 17)];
+      byte = static_cast<char>(byte ^ flip);
     }
     words.push_back(save(bytes, ".log", std::to_string(i)));
   }

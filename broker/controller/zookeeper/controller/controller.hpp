@@ -33,7 +33,7 @@ class ZkController {
 
   /// `done` must not block. It gets NOT_CONTROLLER unless an active controller sees the request through.
   template <class Request>
-  void submit(Request request, CoordinatorLink::Completion<Request> done) {
+  void submit(Request request, const CoordinatorLink::Completion<Request>& done) {
     const auto asked = std::make_shared<Request>(std::move(request));
     push({[this, asked, done] {
             if (is_active()) done(make_packet(decide(*term_, *asked)));
