@@ -5,6 +5,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wshadow -Wno-missing-field-initializers
                     -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
+# GCC clears and copies small structs with `rep stos` and `rep movs`, which are slow to start.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
+
 # When it inlines at link time, GCC 12 imagines that Boost's small_vector copies more than it holds.
 add_link_options($<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 

@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <iterator>
 #include <mutex>
 #include <utility>
 
@@ -24,13 +25,17 @@ OffsetCheckpoint::Offsets OffsetCheckpoint::read() const {
 
 void OffsetCheckpoint::write(const LogsByName& logs, Offset (*offset_of)(const Log&)) {
   const std::lock_guard lock(mutex_);
-  if (refresh_entries(logs, offset_of) || content_.empty()) content_ = format(logs);
+  if (refresh_entries(logs, offset_of) || content_.empty()) content_ = format();
   replace_file(directory_, name_, content_, has_.directory_fsync);
 }
 
 bool OffsetCheckpoint::refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&)) {
   if (entries_.empty()) {
-    for (const auto& [name, log] : logs) entries_.push_back({log.get()});
+    for (const auto& [name, log] : logs) {
+      const std::size_t before = names_.size();
+      fmt::format_to(std::back_inserter(names_), FMT_COMPILE("{} {} "), name.topic, name.index);
+      entries_.push_back({log.get(), names_.size() - before});
+    }
   }
   bool changed = false;
   for (Entry& entry : entries_) {
@@ -40,14 +45,15 @@ bool OffsetCheckpoint::refresh_entries(const LogsByName& logs, Offset (*offset_o
   return changed;
 }
 
-sim::Bytes OffsetCheckpoint::format(const LogsByName& logs) const {
+sim::Bytes OffsetCheckpoint::format() const {
   fmt::memory_buffer lines;
   std::size_t count = 0;
-  auto entry = entries_.begin();
-  for (const auto& [name, log] : logs) {
-    const Offset offset = entry++->offset;
-    if (!offset.valid()) continue;
-    fmt::format_to(fmt::appender(lines), FMT_COMPILE("{} {} {}\n"), name.topic, name.index, offset.value);
+  std::string_view names = names_;
+  for (const Entry& entry : entries_) {
+    const std::string_view name = names.substr(0, entry.name_size);
+    names.remove_prefix(name.size());
+    if (!entry.offset.valid()) continue;
+    fmt::format_to(fmt::appender(lines), FMT_COMPILE("{}{}\n"), name, entry.offset.value);
     ++count;
   }
   return format_checkpoint(count, {lines.data(), lines.size()});

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,17 +28,20 @@ class OffsetCheckpoint {
   // Call it whenever `logs` gains or loses one.
   void forget_logs() {
     entries_.clear();
+    names_.clear();
     content_ = {};
   }
 
  private:
   struct Entry {
     const Log* log = nullptr;
+    /// How much of `names_` is its own: "orders 0 ".
+    std::size_t name_size = 0;
     Offset offset;
   };
 
   bool refresh_entries(const LogsByName& logs, Offset (*offset_of)(const Log&));
-  sim::Bytes format(const LogsByName& logs) const;
+  sim::Bytes format() const;
 
   const Switches& has_;
   sim::Directory& directory_;
@@ -45,6 +49,7 @@ class OffsetCheckpoint {
   sim::Mutex mutex_;
   // What was written last, so that an idle broker need neither walk the map nor format it again.
   std::vector<Entry> entries_;
+  std::string names_;
   sim::Bytes content_;
 };
 
