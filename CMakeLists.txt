@@ -36,11 +36,16 @@ ksim_module(scenarios/cli USES scenarios/runner broker/inspection LIBRARIES CLI1
 include(scenarios/catalog/embed.cmake)
 set_property(SOURCE scenarios/cli/arguments.cpp PROPERTY COMPILE_DEFINITIONS KSIM_VERSION="${PROJECT_VERSION}")
 
+add_library(ksim_allocator OBJECT scenarios/allocator.cpp)
+target_link_libraries(ksim_allocator PUBLIC mimalloc)
+
 add_executable(ksim scenarios/cli/main.cpp)
 target_link_libraries(ksim PRIVATE ksim_scenarios_cli)
 
 if(KSIM_SANITIZE)
   add_subdirectory(tests/fuzz)
+else()
+  target_link_libraries(ksim PRIVATE ksim_allocator)
 endif()
 if(KSIM_BENCHMARKS)
   add_subdirectory(tests/bench)

@@ -29,6 +29,7 @@ steps:
   - say: Unless it truncates first, broker 2 asks for offset 10, and appends the whole batch after its offset 9.
   - start: 2
   - until: {partition: orders-0, isr: [1, 2]}
+  - wait: 1s
   - say: That goes unnoticed until a crash makes broker 2 rebuild its index.
   - kill: 2
   - wait: 15s

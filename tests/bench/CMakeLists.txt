@@ -7,5 +7,5 @@ add_executable(ksim_bench main.cpp kernel.cpp scenarios.cpp simgrid.cpp librdkaf
 set_target_properties(ksim_bench PROPERTIES UNITY_BUILD OFF)
 target_include_directories(ksim_bench SYSTEM PRIVATE ${SIMGRID_HEADERS})
 target_compile_definitions(ksim_bench PRIVATE KSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(ksim_bench PRIVATE ksim_scenarios_runner benchmark::benchmark PkgConfig::rdkafka
-                                         ${SIMGRID_LIBRARY})
+target_link_libraries(ksim_bench PRIVATE ksim_scenarios_runner ksim_allocator benchmark::benchmark
+                                         PkgConfig::rdkafka ${SIMGRID_LIBRARY})

@@ -31,8 +31,17 @@ class MetadataLog(Metadata):
             return []
         self._replayed.add(batch["offset"])
         at_ms = commit_time_ms(batch["wall_ms"]) if len(self._voters) > 1 else batch["wall_ms"]
+        entries: list[Document | None] = []
+        for kind, record in batch["records"]:
+            entries += self._clear_elrs(record) if kind == "ClearElrRecord" else [self._replay(kind, record)]
+        return [{"at_ms": at_ms} | entry for entry in entries if entry]
+
+    def _clear_elrs(self, record: Document) -> list[Document]:
+        """A record without a topic is for all of them."""
         return [
-            {"at_ms": at_ms} | it for kind, record in batch["records"] if (it := self._replay(kind, record))
+            self._change_partition(name, {"elr": []})
+            for name, state in self.partitions.items()
+            if state["elr"] and (record.get("topicName") or None) in (None, name.rsplit("-", 1)[0])
         ]
 
     def _replay(self, kind: str, record: Document) -> Document | None:
