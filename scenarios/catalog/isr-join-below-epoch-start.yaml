@@ -29,7 +29,7 @@ steps:
   - wait: 1s
   - kill: 2
   - until: {broker: 2, fenced: true}
-  - wait: 1s
+  - wait: 10s
 expect: {acked: 10, lost: 5, violations: [isr-completeness, leader-completeness]}
 variants:
   fixed:

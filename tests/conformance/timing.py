@@ -99,7 +99,9 @@ class Timers(ABC):
         if change.elects and (periodic := self._periodic_election(change)):
             return periodic
         marks = self._steps(change, ADMIN_VERBS) + self._mended(change)
-        for broker in change.joiners | {change.state["leader"]}:
+        # A newcomer can also end a reassignment, which raises the epoch.
+        newcomers = set(change.state["isr"]) - set(change.before.get("isr", []))
+        for broker in newcomers | {change.state["leader"]}:
             for kind in ("unfenced", "joined"):
                 marks += self._last(change, {"broker": broker, "change": kind})
         if change.joiners:

@@ -112,6 +112,12 @@ def _require_action(scenario: Scenario, step: Step) -> None:
     fields = step.argument if isinstance(step.argument, dict) else {}
     _require_known(fields, STEP_FIELDS[step.verb] | {"as"}, f"`{step.verb}`")
     _require(fields.get("api", "Produce") in API_KEYS, f"the proxy does not know the API in `{step}`")
+    nodes = str(fields.get("node", step.argument)) if step.verb in NODE_VERBS else ""
+    _require("standby" not in nodes, "the harness cannot tell which voter is the `standby`")
+    _require(
+        not (step.verb == "wipe" and scenario.coordinator == "zookeeper" and "controller-" in nodes),
+        "the harness cannot follow a ZooKeeper that loses its data",
+    )
     if not scenario.release.has_full_admin_client:
         _require(
             step.verb not in ("delete-records", "alter-config", "add-partitions")
