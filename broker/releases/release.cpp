@@ -32,9 +32,10 @@ bool continues_with_dot(std::string_view text, std::string_view start) {
 Release::Release() : Release(release_lines.size() - 1, release_lines.back().last_patch) {}
 
 Release Release::parse(std::string_view text) {
-  const bool dotted = text.find('.') != std::string_view::npos;
+  const bool dotted = text.size() >= 3 && text[1] == '.';
   for (auto index = static_cast<uint8_t>(release_lines.size()); dotted && index-- > 0;) {
     const auto& [name, last] = release_lines.at(index);
+    if (name[0] != text[0] || name[2] != text[2]) continue;
     if (text == name || continues_with_dot(name, text)) return {index, last};
     if (!continues_with_dot(text, name)) continue;
     const std::string_view patch = text.substr(name.size() + 1);

@@ -154,6 +154,11 @@ SendId Sends::allocate() {
   }
   const SendId id = free_.back();
   free_.pop_back();
+  // Retention frees them long before they are used again, by when they have left the cache.
+  if (!free_.empty()) {
+    const auto* next = reinterpret_cast<const char*>(&pool_[free_.back()]);
+    for (std::size_t at = 0; at < sizeof(Send); at += 64) __builtin_prefetch(next + at, 1);
+  }
   return id;
 }
 
