@@ -1,7 +1,6 @@
 #include "broker/metadata/image.hpp"
 
 #include <algorithm>
-#include <boost/sort/spinsort/spinsort.hpp>
 #include <utility>
 
 #include "broker/releases/dynamic_settings.hpp"
@@ -120,8 +119,7 @@ void MetadataImage::normalise(MetadataDelta& delta) const {
   if (!delta.deleted_topics.empty()) {
     std::erase_if(ids, [this](PartitionId id) { return partition(id) == nullptr; });
   }
-  // They come in sorted runs, which this sort merges.
-  boost::sort::spinsort(ids.begin(), ids.end());
+  if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 }
 
