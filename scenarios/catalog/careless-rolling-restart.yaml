@@ -7,7 +7,7 @@ producers:
   shop:
     topic: orders
     rate: 2/s
-    config: {acks: all, request.timeout.ms: 2000, delivery.timeout.ms: 3000}
+    config: {acks: all, request.timeout.ms: 2000, delivery.timeout.ms: 3000, max.block.ms: 3000}
 steps:
   - wait: 2s
   - say: From 4.0 a restarted broker must wait for its old session to end, and by then the next one has stopped.
