@@ -31,10 +31,13 @@ class MetadataLog(Metadata):
             return []
         self._replayed.add(batch["offset"])
         at_ms = commit_time_ms(batch["wall_ms"]) if len(self._voters) > 1 else batch["wall_ms"]
-        entries: list[Document | None] = []
+        entries: list[Document] = []
         for kind, record in batch["records"]:
-            entries += self._clear_elrs(record) if kind == "ClearElrRecord" else [self._replay(kind, record)]
-        return [{"at_ms": at_ms} | entry for entry in entries if entry]
+            if kind == "ClearElrRecord":
+                entries += self._clear_elrs(record)
+            elif entry := self._replay(kind, record):
+                entries.append(entry)
+        return [{"at_ms": at_ms} | entry for entry in entries]
 
     def _clear_elrs(self, record: Document) -> list[Document]:
         """A record without a topic is for all of them."""
